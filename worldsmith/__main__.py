@@ -1,0 +1,3 @@
+from worldsmith.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The protocol, and the runner that takes explorers through it."""

@@ -1,0 +1,74 @@
+"""From a spec to a built world, and from whatever names a world to that world."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from worldsmith.bases import find_base
+from worldsmith.dsl.spec import load_spec
+from worldsmith.errors import CheckFailed
+from worldsmith.store import is_built, open_world, seal
+from worldsmith.world import Check, Observation, Semantics, Spec, World
+
+
+def check_spec(spec: Spec) -> list[Check]:
+    """The quick part of a build: the rules parse and are consistent."""
+    base = find_base(spec.base)
+    return base.check(base.compile(spec))
+
+
+def build_world(spec: Spec) -> World:
+    """Compile, forge and verify. Raises CheckFailed unless the world is a fair test."""
+    base = find_base(spec.base)
+    semantics = base.compile(spec)
+    checks = require_passed(spec.name, base.check(semantics))
+    materials = base.forge(semantics)
+    checks += require_passed(spec.name, materials.checks)
+    semantics = base.compile(spec, materials.facts)
+    checks += require_passed(spec.name, base.verify(semantics, materials))
+    manual = _with_examples(semantics.wording.manual, materials.examples)
+    return seal(base, semantics, replace(materials, checks=tuple(checks)), manual)
+
+
+def verify_world(world: World) -> list[Check]:
+    """Re-check an opened world's evidence. Opening it has already checked the fingerprint."""
+    fingerprint = Check("fingerprint", "proved", f"the content hashes to {world.fingerprint[:16]}")
+    return [fingerprint, *world.base.verify(world.semantics, world.materials)]
+
+
+def load_world(reference: str | Path) -> World:
+    """Open a built world's folder, or build a spec file or a shipped name."""
+    return open_world(Path(reference)) if is_built(Path(reference)) else build_world(load_spec(reference))
+
+
+def load_semantics(reference: str | Path) -> Semantics:
+    """Enough of a world to probe it, with no build."""
+    if is_built(Path(reference)):
+        return open_world(Path(reference)).semantics
+    spec = load_spec(reference)
+    return find_base(spec.base).compile(spec)
+
+
+def require_passed(name: str, checks: Iterable[Check]) -> list[Check]:
+    checks = list(checks)
+    failures = [f"{check.name}: {check.detail}" for check in checks if check.status == "failed"]
+    if failures:
+        raise CheckFailed("\n".join([f"{name} is not a fair test", *failures]))
+    return checks
+
+
+def _with_examples(manual: str, examples: Iterable[Observation]) -> str:
+    parts = [manual.rstrip()]
+    for number, example in enumerate(examples, 1):
+        if number == 1:
+            parts += ["## Worked examples", "These were run in the real world, so their feedback can be trusted."]
+        parts += [f"### Example {number}", _fenced(example.source), "Feedback:", _fenced(example.feedback)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"

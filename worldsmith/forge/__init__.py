@@ -1,0 +1,1 @@
+"""New things: rule catalogues, random specs, tasks and worked examples."""

@@ -1,0 +1,110 @@
+"""A built world as a folder of files, with a fingerprint of all that they hold."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from worldsmith.bases import find_base
+from worldsmith.errors import CheckFailed, InputError
+from worldsmith.files import json_line, json_text, read_text, require_format, write_text
+from worldsmith.world import Base, Check, Materials, Observation, Semantics, Spec, Task, World
+
+WORLD_FORMAT = 1
+CANARY = "worldsmith answer key: keep out of training data. canary 6f0c1b7e-52a4-4d0b-9c3e-8a17d5e2b940"
+_LISTS = ("tasks.jsonl", "practice.jsonl", "probes.jsonl")
+_MAX_FILE_BYTES = 500_000_000
+
+
+def is_built(folder: Path) -> bool:
+    return (folder / "world.json").is_file()
+
+
+def seal(base: Base, semantics: Semantics, materials: Materials, manual: str) -> World:
+    """Make the world that these parts would be once saved and opened again, so that the two can never differ."""
+    return world_from_files(world_files(World(base, semantics, materials, manual, "")), "the new world")
+
+
+def world_files(world: World) -> dict[str, str]:
+    """The text of each of a world's files, by name."""
+    materials, semantics = world.materials, world.semantics
+    header = {
+        "format": WORLD_FORMAT,
+        "name": world.name,
+        "base": world.base.name,
+        "semantics": world.base.semantics_version,
+        "fingerprint": "",
+        "canary": CANARY,
+        "spec": replace(semantics.spec, rules={rule.id: rule.text for rule in semantics.rules.values()}).to_json(),
+        "checks": [asdict(check) for check in materials.checks],
+        "examples": [asdict(example) for example in materials.examples],
+        "facts": dict(materials.facts),
+    }
+    files = {
+        "manual.md": world.manual,
+        "tasks.jsonl": "".join(json_line(task.to_json()) for task in materials.tasks),
+        "practice.jsonl": "".join(json_line(task.to_json()) for task in materials.practice),
+        "probes.jsonl": "".join(json_line({"source": source}) for source in materials.probes),
+    }
+    return files | {"world.json": json_text(header | {"fingerprint": _fingerprint(header, files)})}
+
+
+def save_world(world: World, folder: Path) -> None:
+    """Write a built world. Its `world.json` goes last, so a crash cannot leave a folder that passes for whole."""
+    files = world_files(world)
+    if not is_built(folder) and (folder / "manual.md").exists() and not (folder / "tasks.jsonl").exists():
+        raise InputError(f"{folder} has a manual.md that is not a built world's; choose another folder")
+    for name in (*_LISTS, "manual.md", "world.json"):
+        write_text(folder / name, files[name])
+
+
+def read_world_files(folder: Path) -> dict[str, str]:
+    if not is_built(folder):
+        raise InputError(f"{folder} is not a built world: it has no world.json; make one with `worldsmith build`")
+    return {name: read_text(folder / name, limit=_MAX_FILE_BYTES) for name in ("world.json", "manual.md", *_LISTS)}
+
+
+def open_world(folder: Path) -> World:
+    """Open a built world, and refuse it if its content has changed."""
+    return world_from_files(read_world_files(folder), str(folder))
+
+
+def world_from_files(files: dict[str, str], origin: str) -> World:
+    """The inverse of `world_files`."""
+    try:
+        header = json.loads(files["world.json"])
+        require_format(header, WORLD_FORMAT, origin)
+        if _fingerprint(header, files) != header["fingerprint"]:
+            raise CheckFailed(f"{origin} has changed since it was built: its fingerprint is wrong; build it again")
+        spec = Spec.from_json(header["spec"])
+        materials = Materials(
+            examples=tuple(Observation(**example) for example in header["examples"]),
+            tasks=tuple(map(Task.from_json, _records(files["tasks.jsonl"]))),
+            practice=tuple(map(Task.from_json, _records(files["practice.jsonl"]))),
+            probes=tuple(record["source"] for record in _records(files["probes.jsonl"])),
+            checks=tuple(Check(**check) for check in header["checks"]),
+            facts=header["facts"],
+        )
+        version = header["semantics"]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise CheckFailed(f"{origin} is damaged ({type(error).__name__}: {error}); build it again") from None
+    base = find_base(spec.base)
+    if version != base.semantics_version:
+        raise InputError(
+            f"{origin} was built for semantics {version} of the {base.name} base, and this release has "
+            f"{base.semantics_version}, so its verdicts could differ; use the release that built it"
+        )
+    return World(base, base.compile(spec, materials.facts), materials, files["manual.md"], header["fingerprint"])
+
+
+def _records(text: str) -> list[Any]:
+    return [json.loads(line) for line in text.split("\n") if line.strip()]
+
+
+def _fingerprint(header: dict[str, Any], files: dict[str, str]) -> str:
+    """Hash the content and not the bytes, so that a checkout which rewrites line ends changes nothing."""
+    content = [header | {"fingerprint": ""}, files["manual.md"], *(_records(files[name]) for name in _LISTS)]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()

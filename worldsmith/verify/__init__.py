@@ -1,0 +1,1 @@
+"""Evidence that a world is a fair test."""

@@ -1,0 +1,372 @@
+"""The narrow waist: all that the runner, the reports and the adapters may know about a base language."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, Literal, Protocol, runtime_checkable
+
+SPEC_FORMAT = 1
+
+Difficulty = Literal["easy", "standard", "hard"]
+Split = Literal["train", "test"]
+Status = Literal["proved", "tested", "unknown", "failed"]
+Match = Literal["exact", "core", "wrong", "missing"]
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    """At least `share` of the tasks must require one of `rules`."""
+
+    rules: tuple[str, ...]
+    share: float
+
+
+@dataclass(frozen=True)
+class TaskOptions:
+    """A spec's `tasks` key. Each base reads `own` in its own form; every scalar in it is text."""
+
+    count: int = 70
+    unprovable: int | None = None
+    own: tuple[Any, ...] = ()
+    emphasis: Emphasis | None = None
+    difficulty: Difficulty = "standard"
+    split: Split | None = None
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What an author wrote, with `extends` resolved. Texts read from a file are `Located`; the base parses them."""
+
+    name: str
+    base: str
+    rules: Mapping[str, str] = field(default_factory=dict)
+    seed: int = 0
+    description: str = ""
+    names: Mapping[str, str] = field(default_factory=dict)
+    examples: tuple[str, ...] = ()
+    protocol: Mapping[str, int] = field(default_factory=dict)
+    tasks: TaskOptions = TaskOptions()
+
+    def to_json(self) -> dict[str, Any]:
+        """The spec as a file would hold it, without the keys that have their default values."""
+        tasks: dict[str, Any] = {
+            option.name: getattr(self.tasks, option.name)
+            for option in fields(TaskOptions)
+            if getattr(self.tasks, option.name) != option.default
+        }
+        if self.tasks.own:
+            tasks["own"] = list(self.tasks.own)
+        if self.tasks.emphasis:
+            tasks["emphasis"] = {"rules": list(self.tasks.emphasis.rules), "share": self.tasks.emphasis.share}
+        optional = {
+            "description": self.description,
+            "names": dict(sorted(self.names.items())),
+            "protocol": dict(sorted(self.protocol.items())),
+            "tasks": tasks,
+            "examples": list(self.examples),
+        }
+        head = {"worldsmith": SPEC_FORMAT, "name": self.name, "base": self.base, "seed": self.seed}
+        return head | {key: value for key, value in optional.items() if value} | {"rules": dict(self.rules)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Spec:
+        """The inverse of `to_json`, for data that already fits the schema."""
+        tasks = dict(data.get("tasks", {}))
+        tasks["own"] = tuple(tasks.get("own", ()))
+        if "emphasis" in tasks:
+            tasks["emphasis"] = Emphasis(tuple(tasks["emphasis"]["rules"]), tasks["emphasis"]["share"])
+        given = {key: value for key, value in data.items() if key != "worldsmith"}
+        given.update(tasks=TaskOptions(**tasks), examples=tuple(data.get("examples", ())))
+        return cls(**given)
+
+
+@dataclass(frozen=True)
+class ProbeLimits:
+    """What the protocol allows one probe. A base ignores a limit that means nothing to it."""
+
+    lines: int = 40
+    values: int = 5
+    feedback_chars: int = 600
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How much an explorer may probe. The fields are those of a spec's `protocol` key."""
+
+    rounds: int = 4
+    probes: int = 12
+    probe_lines: int = 40
+    probe_values: int = 5
+    feedback_chars: int = 600
+
+    @property
+    def limits(self) -> ProbeLimits:
+        return ProbeLimits(self.probe_lines, self.probe_values, self.feedback_chars)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One hidden rule. `text` is its canonical DSL line; a decoy changes nothing and need not be found."""
+
+    id: str
+    text: str
+    words: str
+    decoy: bool = False
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A base's share of the prompts. None of it may depend on a world's hidden rules."""
+
+    manual: str
+    """The base language as it would be with no hidden rule."""
+    probing: str
+    """What a probe is and what comes back. `{lines}`, `{values}` and `{feedback_chars}` stand for its limits."""
+    answering: str
+    """The kinds of task, and how to format each answer."""
+    reporting: str
+    """The request for a rule report, with the form to fill in. The report goes in a fenced block."""
+    reminder: str
+    """What to say once when a reply holds no answer."""
+
+    def probing_with(self, limits: ProbeLimits) -> str:
+        text = self.probing
+        for name, value in asdict(limits).items():
+            text = text.replace(f"{{{name}}}", str(value))
+        return text
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """All that an explorer learns from one probe. `ok` is false after an alien error or a refusal."""
+
+    text: str
+    ok: bool = True
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Observation:
+    """A probe or a worked example, with its feedback."""
+
+    source: str
+    feedback: str
+
+
+@dataclass(frozen=True)
+class Task:
+    """One held-out question. Only `prompt` may reach a model; `details` holds the base's own JSON fields."""
+
+    id: str
+    band: str
+    prompt: str
+    requires: tuple[str, ...]
+    reference: str
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        common = {"id": self.id, "band": self.band, "prompt": self.prompt, "requires": list(self.requires)}
+        return {**common, "reference": self.reference, **self.details}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Task:
+        common = ("id", "band", "prompt", "requires", "reference")
+        details = {key: value for key, value in data.items() if key not in common}
+        return cls(data["id"], data["band"], data["prompt"], tuple(data["requires"]), data["reference"], details)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The grade of one reply. `reason` is for the researcher, and never goes back to an explorer."""
+
+    outcome: Literal["right", "wrong", "no_answer"]
+    reason: str = ""
+    declined: bool = False
+    """The reply claims that the task has no solution. A task whose `twin` detail names another pairs with it."""
+
+
+@dataclass(frozen=True)
+class ReportGrade:
+    """A rule report, graded by meaning."""
+
+    matches: Mapping[str, Match]
+    """For each rule of the world but its decoys."""
+    claims: Mapping[str, str] = field(default_factory=dict)
+    """The reported line that was compared with each rule, where there is one."""
+    false_alarms: tuple[str, ...] = ()
+    """Reported changes to things that the world leaves alone."""
+    unparsed: tuple[str, ...] = ()
+    """A message for each line that is not in the DSL. These go back to the explorer, so they tell nothing hidden."""
+
+    @property
+    def found(self) -> tuple[str, ...]:
+        return tuple(rule_id for rule_id, match in self.matches.items() if match in ("exact", "core"))
+
+
+@dataclass(frozen=True)
+class Check:
+    """A claim about a world. `tested` held on samples, `unknown` was not established, and `failed` stops a build."""
+
+    name: str
+    status: Status
+    detail: str
+
+
+@dataclass(frozen=True)
+class Materials:
+    """What a base forges for one world."""
+
+    examples: tuple[Observation, ...]
+    tasks: tuple[Task, ...]
+    practice: tuple[Task, ...]
+    probes: tuple[str, ...]
+    checks: tuple[Check, ...] = ()
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """JSON that the base wants back when the built world is opened, and figures worth keeping."""
+
+
+class Semantics(Protocol):
+    """A base with one spec's rules in force. Every method is deterministic, thread-safe and total on any text."""
+
+    @property
+    def spec(self) -> Spec: ...
+
+    @property
+    def rules(self) -> Mapping[str, Rule]: ...
+
+    @property
+    def wording(self) -> Wording: ...
+
+    def probe(self, source: str, limits: ProbeLimits | None = None) -> Feedback: ...
+
+    def grade(self, task: Task, reply: str) -> Verdict: ...
+
+    def grade_report(self, reply: str) -> ReportGrade: ...
+
+    def without(self, *rule_ids: str) -> Semantics: ...
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Literal["provable", "unprovable", "unknown"]
+    proof: str | None = None
+    certificate: Mapping[str, Any] | None = None
+
+
+@runtime_checkable
+class Decider(Protocol):
+    """A base that can settle a claim in one of its worlds, with evidence."""
+
+    def decide(self, semantics: Any, claim: str) -> Decision: ...
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a built-in explorer knows before it starts: no more than the system message says."""
+
+    manual: str
+    names: Mapping[str, str]
+    examples: tuple[Observation, ...]
+    budget: Budget
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one conversation has shown so far. It is hashable, so an explorer can cache what it concludes."""
+
+    observations: tuple[Observation, ...] = ()
+    disclosed: tuple[str, ...] | None = None
+    """Every rule in the DSL, under an open-book condition."""
+    notes: str = ""
+    """What this explorer's `notes` returned in an earlier conversation."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A task as a built-in explorer gets it: the prompt, and the details that its base lists in `aids`."""
+
+    prompt: str
+    aids: Mapping[str, Any]
+
+
+class Explorer(Protocol):
+    """A built-in explorer. Each method is a pure function of its arguments, so that forks and resumes agree."""
+
+    def probe(self, evidence: Evidence) -> str | None:
+        """The next probe, or None to stop for this round."""
+
+    def report(self, evidence: Evidence) -> str:
+        """A whole reply that holds a rule report."""
+
+    def answer(self, evidence: Evidence, question: Question) -> str:
+        """A whole reply to a task."""
+
+    def notes(self, evidence: Evidence) -> str:
+        """At most 2,000 characters from which this explorer can recover what it has learned."""
+
+
+class Base(Protocol):
+    """A base language, registered under the entry-point group `worldsmith.bases`.
+
+    Where a method takes `semantics`, it is one that this base's `compile` returned.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def semantics_version(self) -> int:
+        """Raised whenever a verdict could change."""
+
+    @property
+    def budget(self) -> Budget:
+        """The defaults, which a spec's `protocol` key overrides."""
+
+    @property
+    def explorers(self) -> tuple[str, ...]:
+        """The names that `explorer` takes. `oracle` is not among them, since every base has it."""
+
+    @property
+    def aids(self) -> tuple[str, ...]:
+        """The task details that built-in explorers may see. None may depend on a hidden rule beyond the prompt."""
+
+    def compile(self, spec: Spec, facts: Mapping[str, Any] | None = None) -> Semantics:
+        """Parse the rules, or raise SpecError. `facts` are a built world's `Materials.facts`."""
+
+    def check(self, semantics: Any) -> list[Check]:
+        """The quick checks, which need no tasks."""
+
+    def forge(self, semantics: Any) -> Materials: ...
+
+    def verify(self, semantics: Any, materials: Materials) -> list[Check]:
+        """Re-check the stored evidence, with no solver and no search."""
+
+    def explorer(self, name: str, brief: Brief) -> Explorer: ...
+
+
+@dataclass(frozen=True)
+class World:
+    """A built world. `manual` is all that an explorer is shown; the rest is the answer key."""
+
+    base: Base
+    semantics: Semantics
+    materials: Materials
+    manual: str
+    fingerprint: str
+
+    @property
+    def name(self) -> str:
+        return self.semantics.spec.name
+
+    @property
+    def budget(self) -> Budget:
+        return replace(self.base.budget, **self.semantics.spec.protocol)
+
+    def brief(self, budget: Budget | None = None) -> Brief:
+        return Brief(self.manual, dict(self.semantics.spec.names), self.materials.examples, budget or self.budget)
+
+    def question(self, task: Task) -> Question:
+        return Question(task.prompt, {key: task.details[key] for key in self.base.aids if key in task.details})
