@@ -1,0 +1,1 @@
+"""The AlienCode interpreter: parser, compiler and runtime."""

@@ -1,0 +1,137 @@
+"""A rule's body to one Python expression.
+
+Type checks are left to Python wherever it raises the right error before doing any real work. In the text, `m` is
+the run's Machine and `d` the call depth.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from worldsmith.compile.code import limits, runtime
+from worldsmith.compile.code.limits import RUN_ERRORS
+from worldsmith.compile.code.values import type_name
+from worldsmith.dsl.code.terms import ARITHMETIC, COMPARISONS, CONSTANTS, PREDICATES, Term
+
+# CPython compares integers below 2**30 on a fast path, so results are tested against that bound first.
+_SMALL = 2**30 - 1
+
+NAMESPACE: Mapping[str, Any] = {
+    "__builtins__": {},
+    **{function.__name__: function for function in (len, abs, min, max, any, all, list, tuple, type, int)},
+    **{function.__name__: function for function in (runtime.checked, runtime.power, runtime.setitem, type_name)},
+    **{function.__name__: function for function in (limits.out_of_fuel, limits.too_deep)},
+}
+"""All that compiled code can name, besides its own variables."""
+
+_TEMPLATES = {
+    "neg": "(-{0})",
+    "**": "power({0}, {1})",
+    "not": "(not {0})",
+    "and": "(not not ({0} and {1}))",
+    "or": "(not not ({0} or {1}))",
+    "if": "({1} if {0} else {2})",
+    "index": "{0}[{1}]",
+    "slice": "m.slice({all})",
+    "[]": "[{all}]",
+    "()": "({all},)",
+    "len": "len({0})",
+    "abs": "abs({0})",
+    "type": "type_name({0})",
+    "reverse": "m.walked({0})[::-1]",
+    "filter": "m.filter(d, {all})",
+    "setitem": "setitem({all})",
+    **{name: name + "(m.walked({0}))" for name in ("any", "all", "list", "tuple")},
+    **{name: f"m.{name}({{all}})" for name in ("sorted", "concat", "range", "enumerate", "zip", "join")},
+    **{name: f"m.{name}({{all}})" for name in ("insert", "emit", "pop")},
+}
+_NUMERIC = (*ARITHMETIC, *PREDICATES, "neg", "len", "abs")
+_FOLDED = (*ARITHMETIC, *COMPARISONS, "neg", "abs", "not", "and", "or")
+
+
+class Code(NamedTuple):
+    """A Python expression. An atom is a constant or a bound variable: it can be repeated, moved or dropped."""
+
+    text: str
+    is_atom: bool = False
+    is_number: bool = False
+    constant: tuple[Any, ...] = ()
+    """The value, alone in a tuple, where it is known before the run."""
+
+
+def constant_code(value: Any) -> Code:
+    return Code(f"({value!a})", True, isinstance(value, int | float), (value,))
+
+
+class BodyCompiler:
+    def __init__(self) -> None:
+        self.temporaries = 0
+
+    def temporary(self) -> str:
+        self.temporaries += 1
+        return f"t{self.temporaries}"
+
+    def expand(self, term: Term, bound: Mapping[str, Code]) -> Code:
+        """The code for a body whose parameters are bound to atoms."""
+        if term.op == "var":
+            return bound[term.value]
+        if term.op in CONSTANTS:
+            return constant_code(term.value)
+        args = [self.expand(argument, bound) for argument in term.args]
+        if term.op == "if" and args[0].constant:
+            return args[1] if args[0].constant[0] else args[2]
+        is_number = term.op in _NUMERIC or (term.op == "if" and args[1].is_number and args[2].is_number)
+        code = Code(self.text(term.op, args), is_number=is_number)
+        if term.op in _FOLDED and all(argument.constant and argument.is_number for argument in args):
+            try:
+                return constant_code(eval(code.text, dict(NAMESPACE)))
+            except RUN_ERRORS:
+                pass  # it must fail when the run reaches it, and not before
+        return code
+
+    def text(self, op: str, args: list[Code]) -> str:
+        if op in ARITHMETIC and op != "**":
+            return self.arithmetic(op, *args)
+        if op in COMPARISONS:
+            return self.comparison(op, *args)
+        texts = [argument.text for argument in args]
+        if op in ("min", "max"):
+            return f"{op}(m.weighed({texts[0] if len(args) == 1 else '(' + ', '.join(texts) + ')'}))"
+        if op == "append":
+            return self.bind(args, "{0}.append({1})")
+        if op == "pop" and len(args) == 1:
+            return f"{self.opaque(args[0])}.pop()"
+        if op == "index":
+            texts = list(map(self.opaque, args))
+        return _TEMPLATES[op].format(*texts, all=", ".join(texts))
+
+    def arithmetic(self, op: str, left: Code, right: Code) -> str:
+        # `*` and `%` would repeat or format a sequence. A unary plus refuses one first.
+        plus = ["+" if op in ("*", "%") and not side.is_number else "" for side in (left, right)]
+        if op == "%":
+            return self.bind([left, right], f"({plus[0]}{{0}} % {{1}})")
+        template = f"{plus[0]}{{0}} {op} {plus[1]}{{1}}"
+        value = self.bind([left, right], template) if any(plus) else template.format(left.text, right.text)
+        result = self.temporary()
+        return f"({result} if {-_SMALL} < ({result} := {value}) < {_SMALL} else checked({result}))"
+
+    def comparison(self, op: str, left: Code, right: Code) -> str:
+        """Only a comparison of two sequences does real work, and then it costs the weight of both."""
+        if left.is_number or right.is_number:
+            return f"({left.text} {op} {right.text})"
+        return self.bind(
+            [left, right], f"({{0}} {op} {{1}} if type({{0}}) is int else m.compared({{0}}, {{1}}) {op} {{1}})"
+        )
+
+    def bind(self, args: list[Code], template: str) -> str:
+        """Fill a template with atoms, evaluating the other arguments first, once each and in order."""
+        atoms = [argument.text if argument.is_atom else self.temporary() for argument in args]
+        steps = [
+            f"{atom} := {argument.text}" for atom, argument in zip(atoms, args, strict=True) if not argument.is_atom
+        ]
+        return f"({', '.join(steps)}, {template.format(*atoms)})[-1]" if steps else template.format(*atoms)
+
+    def opaque(self, code: Code) -> str:
+        """Hide a constant or a display from CPython, which would warn of a subscript that is sure to fail."""
+        return code.text if code.text.isidentifier() else f"({self.temporary()} := {code.text})"

@@ -1,0 +1,237 @@
+"""A program to flat Python, with each rule expanded in place like a macro.
+
+Nothing that an explorer wrote reaches the text but `ascii()` of its constants: variables are numbered, and the
+code runs with no builtins.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from worldsmith.compile.code.bodies import NAMESPACE, BodyCompiler, Code, constant_code
+from worldsmith.compile.code.limits import MAX_CALL_DEPTH
+from worldsmith.compile.code.program import (
+    Block,
+    Call,
+    Craft,
+    Deliver,
+    Expression,
+    Jump,
+    Literal,
+    Name,
+    Operate,
+    Set,
+    Statement,
+    Sweep,
+    Upon,
+    While,
+)
+from worldsmith.compile.code.runtime import Machine
+from worldsmith.dsl.code.language import Language
+from worldsmith.dsl.code.rules import base_entries
+
+BODY_PARTS_PER_FUEL = 16
+_JUMPS = {"CEASE": "break", "BYPASS": "continue", "IDLE": "pass"}
+
+
+@dataclass(frozen=True)
+class Compiled:
+    start: Callable[[Machine], Any]
+    """Runs the top level with fresh globals, and gives the value of the entry name, if there is one."""
+    variables: tuple[str, ...]
+    """The program's own name for each of the Python variables `v0`, `v1`, ..."""
+
+
+def compile_program(program: Block, language: Language, entry: str | None = None) -> Compiled:
+    compiler = _Compiler(language)
+    compiler.write("def start(m, d=0):")
+    compiler.charged(lambda: compiler.statements(program), ())
+    if entry is not None:
+        compiler.write(f" return {compiler.variable(entry)}")
+    namespace = dict(NAMESPACE)
+    exec(compile("\n".join(compiler.lines), "<alien>", "exec", optimize=0), namespace)
+    return Compiled(namespace["start"], tuple(compiler.variables))
+
+
+class _Compiler:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.bodies = BodyCompiler()
+        self.lines: list[str] = []
+        self.indent = 0
+        self.variables: dict[str, str] = {}
+        self.scopes: tuple[str, ...] = ()
+        self.bound: set[str] = set()
+        self.cost = 0
+
+    def write(self, line: str) -> None:
+        self.lines.append(" " * self.indent + line)
+
+    def variable(self, name: str) -> str:
+        return self.variables.setdefault(name, f"v{len(self.variables)}")
+
+    def targets(self, names: Iterable[str]) -> str:
+        return ", ".join(map(self.variable, names))
+
+    def indented(self, write_body: Callable[[], object], binding: Iterable[str] = ()) -> None:
+        """Write a block that may not run, so that what it binds is not bound after it."""
+        outer = self.bound
+        self.bound, self.indent = outer | set(binding), self.indent + 1
+        self.write("pass")
+        write_body()
+        self.bound, self.indent = outer, self.indent - 1
+
+    def charged(self, write_body: Callable[[], object], binding: Iterable[str]) -> None:
+        """Write a block that pays on entry for all its parts, but for the loops and functions inside it."""
+        outer, self.cost, first = self.cost, 1, len(self.lines)
+        self.indented(write_body, binding)
+        margin = " " * (self.indent + 1)
+        self.lines[first] = f"{margin}m.fuel = f = m.fuel - {self.cost}\n{margin}if f < 0: raise out_of_fuel()"
+        self.cost = outer
+
+    def scoped(self, scope: str, body: Block) -> None:
+        outer, self.scopes = self.scopes, (*self.scopes, scope)
+        self.statements(body)
+        self.scopes = outer
+
+    def statements(self, block: Block) -> None:
+        for node in block:
+            # No temporary outlives its statement, and reusing them keeps a function's frame small.
+            outer = self.bodies.temporaries
+            self.statement(node)
+            self.bodies.temporaries = outer
+
+    def statement(self, node: Statement) -> None:
+        self.cost += 1
+        match node:
+            case Set():
+                self.assignment(node)
+            case Upon():
+                self.conditional(node)
+            case Sweep():
+                items = self.apply("SWEEP", [self.atom(node.items)])
+                self.write(f"for {self.targets(node.names)} in tuple(m.walked({items.text})):")
+                self.charged(lambda: self.sweep_turn(node), node.names)
+            case While():
+                self.write("while True:")
+                self.charged(lambda: self.while_turn(node), ())
+            case Craft():
+                self.function(node)
+            case Deliver():
+                self.write("return" if node.value is None else f"return {self.control('DELIVER', node.value)}")
+            case Jump():
+                self.write(_JUMPS[node.word])
+            case _:
+                self.write(self.expression(node).text)
+
+    def assignment(self, node: Set) -> None:
+        self.cost += len(node.names)
+        if len(node.names) == 1:
+            value = self.expression(node.values[0])
+        else:
+            atoms = [self.atom(value) for value in node.values]
+            value = self.apply("SET", [atoms[0] if len(atoms) == 1 else self.listed(atoms)])
+        self.write(f"{self.targets(node.names)} = {value.text}")
+        self.bound.update(node.names)
+
+    def conditional(self, node: Upon) -> None:
+        (test, body), *others = node.branches
+        if not others:
+            self.write(f"if {self.control('UPON', test)}:")
+            self.indented(lambda: self.statements(body))
+            if node.default:
+                self.write("else:")
+                self.indented(lambda: self.statements(node.default))
+            return
+        # A chain of `elif` nests, and CPython's compiler recurses over it; a flag keeps any number of LESTs flat.
+        waiting = self.bodies.temporary()
+        self.write(f"{waiting} = True")
+        for branch in node.branches:
+            self.branch(waiting, *branch)
+        self.write(f"if {waiting}:")
+        self.indented(lambda: self.statements(node.default))
+
+    def branch(self, waiting: str, test: Expression, body: Block) -> None:
+        taken = self.bodies.temporary()
+        self.write(f"{taken} = False")
+        self.write(f"if {waiting}:")
+        self.indented(lambda: self.write(f"if {self.control('UPON', test)}: {taken}, {waiting} = True, False"))
+        self.write(f"if {taken}:")
+        self.indented(lambda: self.statements(body))
+
+    def sweep_turn(self, node: Sweep) -> None:
+        self.cost += len(node.names)
+        self.scoped("SWEEP", node.body)
+
+    def while_turn(self, node: While) -> None:
+        self.write(f"if not {self.control('WHILE', node.test)}: break")
+        self.statements(node.body)
+
+    def function(self, node: Craft) -> None:
+        def body() -> None:
+            self.cost += len(node.parameters)
+            self.write(f"if d > {MAX_CALL_DEPTH}: raise too_deep()")
+            self.scoped("CRAFT", node.body)
+
+        self.write(f"def {self.variable(node.name)}(d, {self.targets(node.parameters)}):")
+        self.write(f" {node.name!a}")
+        outer, self.bound = self.bound, set()
+        self.charged(body, node.parameters)
+        self.bound = outer | {node.name}
+
+    def control(self, target: str, node: Expression) -> str:
+        unchanged = self.language.rule(target, self.scopes) is base_entries()[target].rule
+        if unchanged and target not in self.language.counted:
+            return self.expression(node).text
+        return self.apply(target, [self.atom(node)]).text
+
+    def atom(self, node: Expression) -> Code:
+        return self.stored(self.expression(node))
+
+    def stored(self, code: Code) -> Code:
+        if code.is_atom:
+            return code
+        name = self.bodies.temporary()
+        self.write(f"{name} = {code.text}")
+        return Code(name, True, code.is_number)
+
+    def listed(self, atoms: list[Code]) -> Code:
+        return self.stored(Code(f"[{', '.join(atom.text for atom in atoms)}]"))
+
+    def expression(self, node: Expression) -> Code:
+        """Write the statements that evaluate a node's arguments, and give the code for its last step."""
+        self.cost += 1
+        match node:
+            case Literal():
+                return self.apply(node.target, [constant_code(node.value)])
+            case Name():
+                return self.read(node.name)
+            case Call():
+                function = self.stored(self.read(node.name))
+                return Code(f"{function.text}(d + 1, {', '.join([self.atom(arg).text for arg in node.args])})")
+        return self.operation(node)
+
+    def read(self, name: str) -> Code:
+        # A bound variable cannot change or fail within a statement, since a function assigns only its own.
+        return Code(self.variable(name), name in self.bound)
+
+    def operation(self, node: Operate) -> Code:
+        entry = base_entries()[node.target]
+        args = [self.atom(argument) for argument in node.args]
+        if entry.rule.gathers or (entry.sugar == "gather" and len(args) > 1):
+            args = [self.listed(args)]
+        elif entry.sugar == "from-zero" and len(args) == 1:
+            args = [constant_code(0), *args]
+        if len(args) != len(entry.rule.parameters):
+            return Code("len(d)")  # a TypeError, raised only if the run gets here
+        return self.apply(node.target, args)
+
+    def apply(self, target: str, args: list[Code]) -> Code:
+        rule = self.language.rule(target, self.scopes)
+        self.cost += rule.size // BODY_PARTS_PER_FUEL
+        bound = dict(zip(rule.parameters, args, strict=True))
+        if target in self.language.counted:
+            bound["calls"] = self.stored(Code(f"m.count({target!a})", is_number=True))
+        return self.bodies.expand(rule.body, bound)

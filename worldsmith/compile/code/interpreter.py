@@ -1,0 +1,105 @@
+"""Running programs, functions and single rules, and the feedback that an explorer gets."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from worldsmith.compile.code.bodies import NAMESPACE, BodyCompiler, Code
+from worldsmith.compile.code.compiler import Compiled, compile_program
+from worldsmith.compile.code.lexer import physical_lines
+from worldsmith.compile.code.limits import FUEL, NATIVE_ERRORS, AlienError, alien, past_limit, undefined
+from worldsmith.compile.code.parser import parse_program
+from worldsmith.compile.code.program import Block
+from worldsmith.compile.code.runtime import Machine
+from worldsmith.compile.code.values import copied
+from worldsmith.dsl.code.language import Language
+from worldsmith.dsl.code.rules import CodeRule
+from worldsmith.world import Feedback, ProbeLimits
+
+_VARIABLE = re.compile(r"'v([0-9]+)'")
+
+
+@dataclass(frozen=True)
+class Run:
+    """How a run ended. `value` is what a called function or rule gave."""
+
+    lines: Sequence[str]
+    error: AlienError | None
+    value: Any = None
+    fuel_used: int = 0
+
+    @property
+    def text(self) -> str:
+        """The output, then any error."""
+        return "\n".join([*self.lines, str(self.error)] if self.error else self.lines)
+
+
+def run_program(program: Block, language: Language, *, values: int | None = None, fuel: int = FUEL) -> Run:
+    compiled = compile_program(program, language)
+    return _run(compiled.start, Machine(fuel, values), compiled.variables)
+
+
+def run_source(source: str, language: Language, *, values: int | None = None) -> Run:
+    try:
+        program = parse_program(source, language.renames)
+    except AlienError as error:
+        return Run((), error)
+    return run_program(program, language, values=values)
+
+
+def call_entry(compiled: Compiled, arguments: Sequence[Any], *, fuel: int = FUEL) -> Run:
+    """Call a program's entry function with fresh globals, copied arguments and its own fuel."""
+    return _run(lambda m: compiled.start(m)(1, *map(copied, arguments)), Machine(fuel), compiled.variables)
+
+
+def apply_rule(rule: CodeRule, arguments: Sequence[Any], *, calls: int = 0, fuel: int = FUEL) -> Run:
+    """Evaluate a rule's body on values, one for each parameter. The rule may change a list among them."""
+    return _run(lambda m: rule_function(rule)(m, 0, calls, *arguments), Machine(fuel), ())
+
+
+@lru_cache(maxsize=4096)
+def rule_function(rule: CodeRule) -> Callable[..., Any]:
+    """A rule's body as `f(machine, depth, calls, *arguments)`, which raises AlienError or one of NATIVE_ERRORS."""
+    names = {name: f"v{position}" for position, name in enumerate(("calls", *rule.parameters))}
+    body = BodyCompiler().expand(rule.body, {name: Code(python, True) for name, python in names.items()})
+    function: Callable[..., Any] = eval(f"lambda m, d, {', '.join(names.values())}: {body.text}", dict(NAMESPACE))
+    return function
+
+
+def feedback(source: str, language: Language, limits: ProbeLimits | None = None) -> Feedback:
+    """Run a probe. Without `limits`, only the interpreter's own apply."""
+    if limits is None:
+        run = run_source(source, language)
+        return Feedback(run.text, run.error is None)
+    if sum(1 for line in physical_lines(source) if line.strip()) > limits.lines:
+        return Feedback(str(past_limit(f"a probe may have at most {limits.lines} lines")), False)
+    run = run_source(source, language, values=limits.values)
+    return Feedback(shown(run, limits), run.error is None)
+
+
+def shown(run: Run, limits: ProbeLimits) -> str:
+    """A run's text, with its output cut to what a probe may show."""
+    output = "\n".join(run.lines)
+    if len(output) <= limits.feedback_chars:
+        return run.text
+    return Run((output[: limits.feedback_chars], f"[output cut at {limits.feedback_chars} characters]"), run.error).text
+
+
+def _run(action: Callable[[Machine], Any], machine: Machine, variables: tuple[str, ...]) -> Run:
+    fuel, value, error = machine.fuel, None, None
+    try:
+        value = action(machine)
+    except AlienError as raised:
+        error = raised.with_traceback(None)
+    except NameError as raised:
+        found = _VARIABLE.search(str(raised))
+        if found is None:
+            raise
+        error = undefined(variables[int(found[1])])
+    except NATIVE_ERRORS as raised:
+        error = alien(raised)
+    return Run(machine.lines, error, value, min(fuel, fuel - machine.fuel))

@@ -1,0 +1,188 @@
+"""The state of one run, and the core functions whose work grows with their arguments.
+
+Each charges fuel before it works; docs/aliencode.md has the table of costs. Given values of the wrong type,
+they raise one of NATIVE_ERRORS, as the inline arithmetic does.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from worldsmith.compile.code.limits import (
+    FUEL,
+    INTEGER_BOUND,
+    MAX_OUTPUT_CHARACTERS,
+    MAX_VALUE_DEPTH,
+    out_of_fuel,
+    past_limit,
+    too_large,
+)
+from worldsmith.compile.code.values import printed
+from worldsmith.dsl.code.grammar import MAX_INTEGER_BITS
+
+_HEAVY = frozenset((list, tuple, str))
+_MOVES_PER_FUEL = 64  # shifting a list's items is a block move, far cheaper than a step
+
+
+class Machine:
+    """One run's fuel, output and history. `values_left` counts down the EMIT arguments that a probe may print."""
+
+    __slots__ = ("calls", "fuel", "lines", "printed_size", "values_left")
+
+    def __init__(self, fuel: int = FUEL, values: int | None = None) -> None:
+        self.fuel = fuel
+        self.values_left = values
+        self.lines: list[str] = []
+        self.printed_size = 0
+        self.calls: dict[str, int] = {}
+
+    def charge(self, amount: int) -> None:
+        self.fuel -= amount
+        if self.fuel < 0:
+            raise out_of_fuel()
+
+    def count(self, target: str) -> int:
+        """Note a use of `target`, and give the number of earlier ones."""
+        earlier = self.calls.get(target, 0)
+        self.calls[target] = earlier + 1
+        return earlier
+
+    def weigh(self, value: Any, depth: int = 0) -> int:
+        """Charge for every item and character in a value, as often as it is shared, and give that weight.
+
+        After this, Python can compare or print the value in time and stack that the fuel has paid for.
+        """
+        if type(value) not in _HEAVY:
+            return 0
+        if type(value) is str:
+            self.charge(len(value))
+            return len(value)
+        if depth >= MAX_VALUE_DEPTH:
+            raise past_limit(f"a value is nested more than {MAX_VALUE_DEPTH} deep")
+        weight = len(value) + 2
+        self.charge(weight)
+        for item in value:
+            if type(item) in _HEAVY:
+                weight += self.weigh(item, depth + 1)
+        return weight
+
+    def weighed(self, value: Any) -> Any:
+        self.weigh(value)
+        return value
+
+    def compared(self, left: Any, right: Any) -> Any:
+        if type(left) in _HEAVY and type(right) in _HEAVY:
+            self.weigh(left)
+            self.weigh(right)
+        return left
+
+    def walked(self, items: Any) -> Any:
+        """Charge for one pass over a sequence."""
+        self.charge(len(items))
+        return items
+
+    def slice(self, items: Any, start: Any, stop: Any, step: Any) -> Any:
+        self.charge(len(range(len(items))[start:stop:step]))
+        return items[start:stop:step]
+
+    def concat(self, first: Any, second: Any) -> Any:
+        self.charge(len(first) + len(second))
+        return first + second
+
+    def sorted(self, items: Any) -> list[Any]:
+        self.charge(self.weigh(items) * len(items).bit_length())
+        return sorted(items)
+
+    def range(self, start: Any, stop: Any, step: Any = 1) -> list[int]:
+        numbers = range(start, stop, step)
+        length = max(0, -((start - stop) // step))
+        self.charge(length * (1 + max(abs(start), abs(stop)).bit_length() // 64))
+        return list(numbers)
+
+    def enumerate(self, items: Any, start: Any = 0) -> list[tuple[int, Any]]:
+        pairs = enumerate(items, start)
+        self.charge(len(items) * (3 + abs(start).bit_length() // 64))
+        checked(start + len(items))
+        return list(pairs)
+
+    def zip(self, first: Any, second: Any) -> list[tuple[Any, Any]]:
+        self.charge(3 * min(len(first), len(second)))
+        return list(zip(first, second, strict=False))
+
+    def filter(self, depth: int, test: Any, items: Any) -> list[Any]:
+        if not callable(test):
+            raise TypeError
+        return [item for item in tuple(self.walked(items)) if test(depth + 1, item)]
+
+    def insert(self, items: Any, position: Any, item: Any) -> None:
+        self.charge(len(items) // _MOVES_PER_FUEL)
+        if not isinstance(position, int):
+            raise TypeError
+        items.insert(max(-len(items), min(position, len(items))), item)
+
+    def pop(self, items: Any, position: Any) -> Any:
+        self.charge(len(items) // _MOVES_PER_FUEL)
+        item = items[position]
+        del items[position]
+        return item
+
+    def join(self, items: Any) -> str:
+        return "".join([self.text(item) for item in self.walked(items)])
+
+    def text(self, value: Any) -> str:
+        """A value's printed form. A list's weight misses its long numbers and names, so they are charged too."""
+        if type(value) in (list, tuple):
+            self.weigh(value)
+            self.charge(self._leaf_sizes(value))
+        text = printed(value)
+        self.charge(len(text))
+        return text
+
+    def _leaf_sizes(self, value: Any) -> int:
+        if type(value) in (list, tuple):
+            return sum(map(self._leaf_sizes, value))
+        if type(value) is int:
+            return value.bit_length() // 64 * 16
+        return len(value.__doc__ or "") if callable(value) else 0
+
+    def emit(self, items: Any) -> None:
+        allowed = len(items) if self.values_left is None else self.values_left
+        stopped = len(items) > allowed
+        if allowed or not stopped:
+            self._print(" ".join([self.text(item) for item in self.walked(items[:allowed])]))
+        if stopped:
+            raise past_limit("the probe has printed as many values as it may")
+        if self.values_left is not None:
+            self.values_left -= len(items)
+
+    def _print(self, line: str) -> None:
+        room = MAX_OUTPUT_CHARACTERS - self.printed_size
+        self.printed_size += len(line) + 1
+        if room > 0:
+            self.lines.append(line[:room])
+        if len(line) > room:
+            raise past_limit(f"the output is longer than {MAX_OUTPUT_CHARACTERS:,} characters")
+
+
+def checked(number: Any) -> Any:
+    """Let only a bounded integer or a finite float through."""
+    if -INTEGER_BOUND < number < INTEGER_BOUND:
+        return number
+    raise too_large() if type(number) is int else ValueError
+
+
+def power(base: Any, exponent: Any) -> Any:
+    base, exponent = +base, +exponent
+    if type(base) is int and type(exponent) is int and exponent > 0:
+        if abs(base) <= 1:
+            exponent = 2 - exponent % 2  # the same result, without a thousand squarings
+        elif (abs(base).bit_length() - 1) * exponent >= MAX_INTEGER_BITS:
+            raise too_large()
+    result = base**exponent
+    if type(result) is complex:
+        raise ValueError
+    return checked(result)
+
+
+def setitem(items: Any, position: Any, item: Any) -> None:
+    items[position] = item

@@ -1,0 +1,149 @@
+"""Rule bodies as trees, and their text in the DSL and in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+
+class Term(NamedTuple):
+    """An operator or core function with its arguments, or a leaf.
+
+    A leaf's `op` is `var` or its constant's type, which keeps 1, 1.0 and True apart when terms are compared.
+    The arguments of `if` are the condition and then its two sides. A slice has four, with `none` for those left out.
+    """
+
+    op: str
+    args: tuple[Term, ...] = ()
+    value: Any = None
+
+
+CONSTANTS = ("int", "float", "str", "bool", "none")
+NONE = Term("none")
+ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**", "^")
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+PRECEDENCE = {"if": 0, "or": 1, "and": 2, "not": 3, **dict.fromkeys(COMPARISONS, 4), "^": 5, "+": 6, "-": 6}
+PRECEDENCE |= {"*": 7, "/": 7, "//": 7, "%": 7, "neg": 8, "**": 9}
+_TIGHTEST = 10
+
+# Each core function's words, by number of arguments.
+FUNCTIONS: dict[str, dict[int, str]] = {
+    "len": {1: "the length of {0}"},
+    "abs": {1: "the absolute value of {0}"},
+    "min": {1: "the least item of {0}", 2: "the lesser of {0} and {1}", 3: "the least of {0}, {1} and {2}"},
+    "max": {1: "the greatest item of {0}", 2: "the greater of {0} and {1}", 3: "the greatest of {0}, {1} and {2}"},
+    "any": {1: "some item of {0} is true"},
+    "all": {1: "every item of {0} is true"},
+    "sorted": {1: "a list of the items of {0} in ascending order"},
+    "list": {1: "a new list of the items of {0}"},
+    "tuple": {1: "a tuple of the items of {0}"},
+    "type": {1: "the type of {0}"},
+    "reverse": {1: "{0} in reverse order"},
+    "concat": {2: "{0} followed by {1}"},
+    "range": {
+        2: "a list of the integers from {0} up to but not including {1}",
+        3: "a list of the integers from {0}, in steps of {2}, that stops before {1}",
+    },
+    "enumerate": {
+        1: "a list of tuples (position, item) for {0}, with positions from 0",
+        2: "a list of tuples (position, item) for {0}, with positions from {1}",
+    },
+    "zip": {2: "a list of tuples that pair {0} with {1}, as long as the shorter"},
+    "filter": {2: "a list of the items of {1} for which the function {0} gives a true value"},
+    "join": {1: "the printed forms of {0}, joined into one string"},
+    "append": {2: "nothing, after adding {1} at the end of the list {0}"},
+    "insert": {3: "nothing, after inserting {2} before position {1} of the list {0}"},
+    "setitem": {3: "nothing, after setting position {1} of the list {0} to {2}"},
+    "emit": {1: "nothing, after printing {0} on one line with spaces between"},
+    "pop": {
+        1: "the last item of the list {0}, removing it",
+        2: "the item at position {1} of the list {0}, removing it",
+    },
+}
+_OPERATOR_WORDS = {
+    "+": "{0} plus {1}",
+    "-": "{0} minus {1}",
+    "*": "{0} times {1}",
+    "/": "{0} divided by {1}, as a float",
+    "//": "{0} divided by {1}, rounded down",
+    "%": "{0} modulo {1}",
+    "**": "{0} to the power {1}",
+    "^": "the bitwise XOR of {0} and {1}",
+    "neg": "minus {0}",
+    "==": "{0} equals {1}",
+    "!=": "{0} differs from {1}",
+    "<": "{0} is less than {1}",
+    "<=": "{0} is at most {1}",
+    ">": "{0} is greater than {1}",
+    ">=": "{0} is at least {1}",
+    "and": "{0} and {1} are both true",
+    "or": "at least one of {0} and {1} is true",
+    "not": "{0} is false",
+    "index": "the item of {0} at position {1}",
+}
+PREDICATES = (*COMPARISONS, "and", "or", "not", "any", "all")
+
+
+def constant(value: Any) -> Term:
+    return NONE if value is None else Term(type(value).__name__, (), value)
+
+
+def variable(name: str) -> Term:
+    return Term("var", (), name)
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    yield term
+    for argument in term.args:
+        yield from subterms(argument)
+
+
+def term_text(term: Term, floor: int = 0) -> str:
+    """The term in the DSL, in parentheses if it binds less tightly than `floor`."""
+    op, args = term.op, term.args
+    level = PRECEDENCE.get(op, _TIGHTEST)
+    if op == "var":
+        text = str(term.value)
+    elif op == "str":
+        text = f'"{term.value}"' if "'" in term.value else f"'{term.value}'"
+    elif op in CONSTANTS:
+        text = repr(term.value)
+        level = PRECEDENCE["neg"] if text.startswith("-") else level
+    elif op == "if":
+        text = f"{term_text(args[1], 1)} if {term_text(args[0], 1)} else {term_text(args[2])}"
+    elif op in ("not", "neg"):
+        text = ("not " if op == "not" else "-") + term_text(args[0], level)
+    elif op == "**":
+        text = f"{term_text(args[0], level + 1)} ** {term_text(args[1], level)}"
+    elif op in PRECEDENCE:
+        text = f"{term_text(args[0], level + (op in COMPARISONS))} {op} {term_text(args[1], level + 1)}"
+    elif op in ("index", "slice"):
+        inner = ["" if part == NONE and op == "slice" else term_text(part) for part in args[1:]]
+        text = f"{term_text(args[0], level)}[{':'.join(inner[:2] if inner[-1] == '' else inner)}]"
+    else:
+        listed = ", ".join(map(term_text, args))
+        displays = {"[]": f"[{listed}]", "()": f"({listed},)" if len(args) == 1 else f"({listed})"}
+        text = displays.get(op, f"{op}({listed})")
+    return f"({text})" if level < floor else text
+
+
+def term_words(term: Term) -> str:
+    """What the term gives, in English. Positions count from 0, and negative ones from the end."""
+    return f"whether {_phrase(term)}" if term.op in PREDICATES else _phrase(term)
+
+
+def _phrase(term: Term) -> str:
+    if not term.args:
+        return term_text(term)
+    if term.op == "if":
+        test, yes, no = term.args
+        holds = _phrase(test) if test.op in PREDICATES else f"{term_words(test)} is true"
+        return f"one of two things: if {holds}, then {term_words(yes)}; otherwise {term_words(no)}"
+    parts = [f"({term_words(part)})" if part.args and part.op != "neg" else term_text(part) for part in term.args]
+    if term.op == "slice":
+        pieces = (" from position {}", " up to but not including position {}", " in steps of {}")
+        given = zip(pieces, parts[1:], term.args[1:], strict=True)
+        return f"the part of {parts[0]}" + "".join(piece.format(part) for piece, part, arg in given if arg != NONE)
+    if term.op in ("[]", "()"):
+        return f"a {'list' if term.op == '[]' else 'tuple'} of {', '.join(parts)}"
+    return (_OPERATOR_WORDS.get(term.op) or FUNCTIONS[term.op][len(parts)]).format(*parts)

@@ -1,0 +1,1 @@
+"""Tasks, worked examples, fixed probes and random specs for code worlds."""

@@ -1,0 +1,1 @@
+"""Evidence for code worlds: consistency, equivalence, solutions and grading."""
