@@ -1,0 +1,146 @@
+"""Whether two rules for one target mean the same. Agreement is tested, and a difference always has a witness."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from worldsmith.compile.code.values import type_name
+from worldsmith.dsl.code.rules import CodeRule, base_entries
+from worldsmith.dsl.code.terms import Term, variable
+from worldsmith.verify.code.boundaries import at_edge, boundary_points, is_arithmetic, near_constants, typical_points
+from worldsmith.verify.code.domains import Point, behaviour, ordinary_points, wide_points
+
+Case = tuple[Point, int]
+"""Arguments, and the number of earlier calls."""
+
+_HISTORY = range(7)
+_ERROR = "!"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`exact`: no difference was found. `core`: the claim differs only outside the rule's ordinary domain."""
+
+    match: Literal["exact", "core", "wrong"]
+    witness: Case | None = None
+
+    @property
+    def agrees(self) -> bool:
+        return self.match != "wrong"
+
+
+def compare(truth: CodeRule, claim: CodeRule) -> Comparison:
+    """Grade a claim against the truth. Their scopes are ignored, and one error is as good as another."""
+    truth, claim = plain(truth), plain(claim)
+    return Comparison("exact") if truth == claim else _compare(truth, claim)
+
+
+def plain(rule: CodeRule) -> CodeRule:
+    """The rule without its scope, and with the manual's names for its parameters."""
+    names = base_entries()[rule.target].rule.parameters
+    renamed = dict(zip(rule.parameters, names, strict=True))
+
+    def rename(term: Term) -> Term:
+        if term.op == "var":
+            return variable(renamed.get(term.value, term.value))
+        return term._replace(args=tuple(map(rename, term.args)))
+
+    return CodeRule(rule.target, names, rename(rule.body), rule.gathers)
+
+
+@lru_cache(maxsize=4096)
+def fingerprint(rule: CodeRule) -> str:
+    """A hash of what a rule does on the fixed grid. Rules that differ only off the grid share one."""
+    points = (*typical_points(rule.target), *wide_points(rule.target)[len(ordinary_points(rule.target)) :])
+    tables = [[_seen(rule, (point, calls)) for point in points] for calls in (_HISTORY if rule.reads_calls else (0,))]
+    varies = any(table != tables[0] for table in tables)
+    return hashlib.sha256(ascii(tables if varies else tables[:1]).encode()).hexdigest()[:16]
+
+
+@lru_cache(maxsize=8192)
+def _compare(truth: CodeRule, claim: CodeRule) -> Comparison:
+    outside: Case | None = None
+    points = (*typical_points(truth.target), *boundary_points(truth, claim))
+    for case in _differences(truth, claim, _cases(points, truth, claim)):
+        if _is_ordinary(truth, case):
+            return Comparison("wrong", case)
+        outside = outside or case
+    witness = next(_differences(truth, claim, _telling_cases(truth)), None)
+    if witness is not None:
+        return Comparison("wrong", witness)
+    for case in _differences(truth, claim, _solver_cases(truth, claim)):
+        if _is_ordinary(truth, case):
+            return Comparison("wrong", case)
+        outside = outside or case
+    outside = outside or next(_differences(truth, claim, _cases(wide_points(truth.target), truth, claim)), None)
+    return Comparison("core", outside) if outside else Comparison("exact")
+
+
+def _seen(rule: CodeRule, case: Case) -> str:
+    seen = behaviour(rule, *case)
+    return _ERROR if seen.startswith(_ERROR) else seen
+
+
+def _differences(left: CodeRule, right: CodeRule, cases: Iterable[Case]) -> Iterator[Case]:
+    return (case for case in cases if _seen(left, case) != _seen(right, case))
+
+
+def _cases(points: Iterable[Point], *rules: CodeRule) -> Iterator[Case]:
+    if not any(rule.reads_calls for rule in rules):
+        return ((point, 0) for point in points)
+    histories = sorted({*_HISTORY, *near_constants(*rules)[-len(_HISTORY) :]})
+    return ((point, calls) for point in points for calls in histories)
+
+
+def _is_ordinary(truth: CodeRule, case: Case) -> bool:
+    return _seen(truth, case) != _ERROR and not at_edge(truth, *case)
+
+
+def _solver_cases(truth: CodeRule, claim: CodeRule) -> list[Case]:
+    if not is_arithmetic(truth.target):
+        return []
+    from worldsmith.verify.code.integers import search_difference
+
+    search = search_difference(truth, claim)
+    return [(search.point, search.calls)] if search.status == "failed" else []
+
+
+@lru_cache(maxsize=1024)
+def _telling_cases(truth: CodeRule) -> tuple[Case, ...]:
+    """Cases outside the ordinary domain that a claim must still get right.
+
+    Where the manual, or one side of a condition alone, would pass on the ordinary domain, the rule is about
+    something else. Then the plainest cases that show it count too.
+    """
+    target, telling = truth.target, []
+    typical = (*typical_points(target), *boundary_points(truth))
+    usual = {type_name(value) for point in ordinary_points(target) for value in point}
+
+    def oddness(case: Case) -> tuple[bool, bool, bool]:
+        unusual = set(map(type_name, case[0])) - usual
+        return _seen(truth, case) == _ERROR, bool(unusual - {"float"}), bool(unusual)
+
+    for simpler in (base_entries()[target].rule, *(replace(truth, body=body) for body in _one_sided(truth.body))):
+        if any(_is_ordinary(truth, case) for case in _differences(truth, simpler, _cases(typical, truth))):
+            continue
+        shown = [(oddness(case), case) for case in _differences(truth, simpler, _cases(wide_points(target), truth))]
+        plainest = min((rank for rank, _ in shown), default=None)
+        telling += [case for rank, case in shown if rank == plainest]
+    return tuple(telling)
+
+
+def _one_sided(term: Term) -> Iterator[Term]:
+    """The term with one choice made for good: a side of an `if`, or of `and` or `or`, or an `abs` left out."""
+    if term.op == "if":
+        yield from term.args[1:]
+    elif term.op in ("and", "or"):
+        yield from (Term("not", (Term("not", (side,)),)) for side in term.args)
+    elif term.op == "abs":
+        yield term.args[0]
+    for place, argument in enumerate(term.args):
+        for simpler in _one_sided(argument):
+            yield term._replace(args=(*term.args[:place], simpler, *term.args[place + 1 :]))
