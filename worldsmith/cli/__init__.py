@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from worldsmith.cli import worlds
+from worldsmith.cli import bench, worlds
 from worldsmith.cli.output import print_error
 from worldsmith.errors import WorldsmithError
 
@@ -23,6 +23,8 @@ for command in (
     worlds.probe,
     worlds.grade,
     worlds.verify,
+    bench.bench,
+    bench.regrade,
 ):
     app.command()(command)
 

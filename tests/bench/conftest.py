@@ -1,0 +1,33 @@
+import os
+
+import pytest
+
+from tests.bench import toy
+from worldsmith.store import save_world
+
+
+@pytest.fixture(autouse=True)
+def _toy_base_and_no_real_service(tmp_path_factory, monkeypatch):
+    paths = toy.install(tmp_path_factory.getbasetemp() / "toy-plugin")
+    monkeypatch.syspath_prepend(paths[0])
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(paths))
+    for name in list(os.environ):
+        if name.endswith(("_API_KEY", "_AUTH_TOKEN", "_BASE_URL")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def world():
+    return toy.toy_world()
+
+
+@pytest.fixture
+def built(world, tmp_path):
+    """The toy world's folder."""
+    save_world(world, tmp_path / "toy")
+    return tmp_path / "toy"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "run"

@@ -1,0 +1,241 @@
+"""Real models, through pydantic-ai's direct API. Only this module and `failures` import it."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, cast
+
+from pydantic import TypeAdapter
+from pydantic_ai import messages as ai
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import UserError
+from pydantic_ai.models import Model as Client
+from pydantic_ai.models import ModelRequestParameters, infer_model
+from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
+
+from worldsmith.bench.failures import SERVICE_ERRORS, interpret
+from worldsmith.bench.messages import TOOL_NAME, TOOL_SCHEMA, Call, Message, Request, RequestFailed, Stop, Usage
+from worldsmith.bench.settings import Model
+from worldsmith.errors import InputError, suggest
+
+_RESPONSE = TypeAdapter(ai.ModelResponse)
+_STOPS: dict[str | None, Stop] = {"length": "length", "content_filter": "refused"}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_SILENCE = "(no reply)"
+_REMEMBERED = 10_000
+
+
+class ModelEndpoint:
+    """One model at one service. Its key is read here, from this process's environment."""
+
+    def __init__(self, model: Model, timeout: float) -> None:
+        self._model, self._timeout = model, timeout
+        self._client = _client(model)
+        self._settings = _settings(model, timeout)
+        self._restored: dict[int, tuple[Message, ai.ModelResponse]] = {}
+        self._entered = False
+
+    async def reply(self, request: Request) -> Message:
+        if not self._entered:
+            self._entered = True
+            await self._client.__aenter__()
+        messages, settings, parameters = self.prepare(request)
+        try:
+            async with asyncio.timeout(self._timeout):
+                response = await model_request(
+                    self._client,
+                    messages,
+                    model_settings=settings,
+                    model_request_parameters=parameters,
+                    instrument=False,
+                )
+        except SERVICE_ERRORS as error:
+            return interpret(error, self._model, self._timeout)
+        return self._message(response)
+
+    def prepare(self, request: Request) -> tuple[list[ai.ModelMessage], ModelSettings, ModelRequestParameters]:
+        """A request as pydantic-ai takes it."""
+        settings = dict(self._settings)
+        tools = []
+        if request.tool != "absent":
+            schema = TOOL_SCHEMA
+            tools = [
+                ToolDefinition(name=TOOL_NAME, description=request.tool_description, parameters_json_schema=schema)
+            ]
+            settings["tool_choice"] = "auto" if request.tool == "on" else "none"
+        if self._model.base_url is None:
+            # A fork's own text is never sent again, so only the mark after its lead is worth a cache write.
+            settings.setdefault("cache", {"messages": False} if request.fork else True)
+        history = self._history(request.messages, marked=bool(settings.get("cache")))
+        return history, cast(ModelSettings, settings), ModelRequestParameters(function_tools=tools)
+
+    async def close(self) -> None:
+        if self._entered:
+            await self._client.__aexit__(None, None, None)
+
+    def _history(self, messages: Sequence[Message], *, marked: bool) -> list[ai.ModelMessage]:
+        history: list[ai.ModelMessage] = []
+        parts: list[ai.ModelRequestPart] = []
+        names: dict[str, str] = {}
+        for message in _alternating(messages):
+            if message.role == "assistant":
+                history += [ai.ModelRequest(parts), self._response(message)]
+                parts, names = [], {call.id: call.name for call in message.calls}
+                continue
+            text = _sendable(message.text)
+            if message.role == "system":
+                parts.append(ai.SystemPromptPart(text))
+            elif message.role == "tool":
+                parts.append(ai.ToolReturnPart(_sendable(names[message.call_id]), text, message.call_id))
+            elif message.lead and marked:
+                parts.append(ai.UserPromptPart([text[: message.lead], ai.CachePoint(), text[message.lead :]]))
+            else:
+                parts.append(ai.UserPromptPart(text))
+        return [*history, ai.ModelRequest(parts)]
+
+    def _response(self, message: Message) -> ai.ModelResponse:
+        """A reply as it goes back. It always comes from the journal's form, so that a resumed run sends the same."""
+        if known := self._restored.get(id(message)):
+            return known[1]
+        response = _RESPONSE.validate_python(_sendable(message.native)) if message.native else ai.ModelResponse([])
+        parts = [part for part in response.parts if not _is_blank(part)]
+        if not message.calls and not message.text.strip():
+            # Services refuse an empty turn, and leaving it out would put two user turns together.
+            parts.append(ai.TextPart(_SILENCE))
+        if len(self._restored) >= _REMEMBERED:
+            self._restored.clear()
+        self._restored[id(message)] = (message, replace(response, parts=parts))
+        return self._restored[id(message)][1]
+
+    def _message(self, response: ai.ModelResponse) -> Message:
+        calls = tuple(Call(part.tool_call_id, part.tool_name, _arguments(part)) for part in response.tool_calls)
+        text = response.text or ""
+        details = response.provider_details or {}
+        if response.finish_reason == "error" and not calls and not _is_malformed_call(details):
+            raise RequestFailed(
+                "transient", f"the reply ended in an error ({details.get('finish_reason', 'no cause')})"
+            )
+        stop = _STOPS.get(response.finish_reason, "")
+        if details.get("finish_reason") == "model_context_window_exceeded":
+            stop, calls = "overflow", ()
+        return Message(
+            "assistant",
+            text,
+            calls,
+            stop=stop,
+            detail=str(details.get("refusal") or details.get("finish_reason") or "") if stop else "",
+            reasoning=response.thinking or "",
+            served=response.model_name or "",
+            usage=self._usage(response),
+            native=_native(response),
+        )
+
+    def _usage(self, response: ai.ModelResponse) -> Usage:
+        used = response.usage
+        if used.unmeasured_requests or not used.input_tokens:
+            return Usage(measured=False)
+        cost = None
+        # At another endpoint, a well-known name says nothing about the price.
+        if self._model.base_url is None and self._model.price is None:
+            with suppress(LookupError, ValueError):
+                cost = float(response.cost().total_price)
+        return Usage(used.input_tokens, used.output_tokens, used.cache_read_tokens, used.cache_write_tokens, cost)
+
+
+def _client(model: Model) -> Client:
+    try:
+        if model.base_url is None:
+            return infer_model(model.name)
+        from pydantic_ai.models.openai import OpenAIChatModel
+        from pydantic_ai.providers.openai import OpenAIProvider
+    except (UserError, ValueError) as error:
+        raise InputError(f"cannot use {model.name}: {_for_a_terminal(str(error))}") from None
+    except ImportError as error:
+        raise InputError(f"cannot use {model.name}: {error}") from None
+    # Given no key, the provider would send OPENAI_API_KEY to whatever server this is.
+    key = os.environ.get(model.api_key_env, "").strip() if model.api_key_env else "none"
+    if not key:
+        raise InputError(f"cannot use {model.name}: the environment variable {model.api_key_env} is not set")
+    return OpenAIChatModel(model.name, provider=OpenAIProvider(base_url=model.base_url, api_key=key))
+
+
+def _for_a_terminal(message: str) -> str:
+    missing = re.search(r"`([A-Z_]+_KEY)`", message)
+    return f"set the environment variable {missing[1]}" if missing else message
+
+
+def _settings(model: Model, timeout: float) -> dict[str, Any]:
+    settings: dict[str, Any] = {"max_retries": 0, "timeout": timeout}
+    body = dict(model.extra.get("extra_body", {}))
+    provider = "openai" if model.base_url else model.service.partition("-")[0]
+    for name, value in model.extra.items():
+        if (name in ModelSettings.__annotations__ and not (model.base_url and name == "top_k")) or name.startswith(
+            f"{provider}_"
+        ):
+            settings[name] = value
+        elif model.base_url:
+            body[name] = value
+        else:
+            # pydantic-ai ignores a setting that it does not know, and the run would then claim one it never had.
+            fix = suggest(name, ModelSettings.__annotations__)
+            raise InputError(f"unknown setting {name}; {fix} (a provider's own start with {provider}_)")
+    if model.temperature is not None:
+        settings["temperature"] = model.temperature
+    if model.max_output_tokens is not None:
+        settings["max_tokens"] = model.max_output_tokens
+    if model.reasoning_effort and model.base_url:
+        # The unified setting is dropped for any model that pydantic-ai does not know to reason.
+        body["reasoning_effort"] = model.reasoning_effort
+    elif model.reasoning_effort:
+        settings["thinking"] = model.reasoning_effort != "none" and model.reasoning_effort
+    return settings | ({"extra_body": body} if body else {})
+
+
+def _alternating(messages: Sequence[Message]) -> list[Message]:
+    """Join user turns that follow each other, which some chat templates refuse."""
+    joined: list[Message] = []
+    for message in messages:
+        if message.role == "user" and joined and joined[-1].role == "user":
+            before = joined.pop().text + "\n\n"
+            message = Message("user", before + message.text, lead=message.lead and len(before) + message.lead)
+        joined.append(message)
+    return joined
+
+
+def _is_blank(part: ai.ModelResponsePart) -> bool:
+    """Gemini can put its signature on an empty text part, which must then stay."""
+    return isinstance(part, ai.TextPart) and not part.content.strip() and not part.provider_details
+
+
+def _is_malformed_call(details: dict[str, Any]) -> bool:
+    """Gemini ends a reply this way when the model, not the service, got a call wrong."""
+    return details.get("finish_reason") in ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL")
+
+
+def _arguments(part: ai.ToolCallPart) -> str:
+    return part.args if isinstance(part.args, str) else json.dumps(part.args)
+
+
+def _native(response: ai.ModelResponse) -> Any:
+    try:
+        return _RESPONSE.dump_python(response, mode="json", exclude_none=True)
+    except ValueError:
+        # pydantic cannot write a lone surrogate as JSON. The message's own text keeps it.
+        mended = _RESPONSE.validate_python(_sendable(_RESPONSE.dump_python(response)))
+        return _RESPONSE.dump_python(mended, mode="json", exclude_none=True)
+
+
+def _sendable(value: Any) -> Any:
+    """A lone surrogate has no UTF-8 form, so one would make every later request fail."""
+    if isinstance(value, str):
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        return {_sendable(key): _sendable(item) for key, item in value.items()}
+    return [_sendable(item) for item in value] if isinstance(value, list) else value

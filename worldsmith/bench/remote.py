@@ -1,0 +1,96 @@
+"""Reaching a real model, from this process or from a cluster's workers.
+
+A worker gets one request at a time and keeps nothing, so the journal, the caps and the answer key stay in one place,
+and a lost worker loses only its requests in flight.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from concurrent.futures import Executor
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from worldsmith.bench.messages import Endpoint, Message, Request
+from worldsmith.bench.settings import Limits, Model, Price
+from worldsmith.errors import InputError
+from worldsmith.executors import outcome_of
+
+_NO_EXTRA = "real models need pydantic-ai; install it with: pip install 'worldsmith[models]'"
+_on_this_worker: dict[str, Endpoint] = {}
+
+
+def connect(model: Model, limits: Limits, executor: Executor) -> Endpoint:
+    if limits.max_cost is not None and known_price(model) is None:
+        raise InputError(f"--max-cost needs the price of {model.label}, which is not known; give it with --price")
+    return _ClusterEndpoint(model, limits.timeout, executor) if limits.scheduler else _open(model, limits.timeout)
+
+
+def known_price(model: Model) -> Price | None:
+    """The price given, or else the listed one for a short prompt. The list ships with pydantic-ai."""
+    if model.price or model.base_url or not model.is_remote:
+        return model.price
+    try:
+        import genai_prices
+    except ImportError:
+        raise InputError(_NO_EXTRA) from None
+    provider, _, name = model.name.partition(":")
+    read, written = (
+        {"input_tokens": 1000, "cache_read_tokens": 1000},
+        {"input_tokens": 1000, "cache_write_tokens": 1000},
+    )
+    kinds: list[dict[str, Any]] = [{"input_tokens": 1000}, {"output_tokens": 1000}, read, written]
+    for seller in (provider, provider.partition("-")[0]):
+        with suppress(LookupError):
+            prices = [genai_prices.calc_price(genai_prices.Usage(**kind), name, provider_id=seller) for kind in kinds]
+            return Price(*(float(price.total_price * 1000) for price in prices))
+    return None
+
+
+def _open(model: Model, timeout: float) -> Endpoint:
+    try:
+        from worldsmith.bench.providers import ModelEndpoint
+    except ImportError:
+        raise InputError(_NO_EXTRA) from None
+    return ModelEndpoint(model, timeout)
+
+
+class _ClusterEndpoint:
+    def __init__(self, model: Model, timeout: float, executor: Executor) -> None:
+        self._model, self._timeout, self._executor = model, timeout, executor
+
+    async def reply(self, request: Request) -> Message:
+        work = self._executor.submit(_reply_on_worker, self._model, self._timeout, replace(request, task=None))
+        return await outcome_of(work)
+
+    async def close(self) -> None:
+        """The workers keep their connections for the next run."""
+
+
+def _reply_on_worker(model: Model, timeout: float, request: Request) -> Message:
+    from distributed import secede
+
+    async def reply() -> Message:
+        name = repr((model, timeout))
+        if name not in _on_this_worker:
+            _on_this_worker[name] = _open(model, timeout)
+        return await _on_this_worker[name].reply(request)
+
+    # Waiting on a service takes no CPU, so give the worker its thread back.
+    secede()  # type: ignore[no-untyped-call]
+    with _starting:
+        loop = _worker_loop()
+    return asyncio.run_coroutine_threadsafe(reply(), loop).result()
+
+
+_starting = threading.Lock()
+
+
+@cache
+def _worker_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="worldsmith requests", daemon=True).start()
+    return loop

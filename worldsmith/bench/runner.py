@@ -1,0 +1,172 @@
+"""Running an experiment from Python."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, wait
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from worldsmith.bench.folder import Plan, Unbuilt, default_folder, locked, make_plan
+from worldsmith.bench.gate import Brake
+from worldsmith.bench.roster import Explorers, Roster
+from worldsmith.bench.runs import Run
+from worldsmith.bench.schedule import Schedule, Watcher
+from worldsmith.bench.settings import Limits, Settings
+from worldsmith.bench.summary import DERIVED, write_summary
+from worldsmith.errors import InputError, WorldsmithError
+from worldsmith.executors import open_executor
+from worldsmith.world import World
+
+Worlds = World | Unbuilt | Sequence[World | Unbuilt]
+
+_LANDING_SECONDS = 20
+
+
+class Interrupted(WorldsmithError):
+    exit_status = 1
+
+
+@dataclass(frozen=True)
+class Result:
+    """How an attempt at a run ended. `summary` is what `summary.json` holds."""
+
+    folder: Path
+    summary: dict[str, Any]
+    stopped: WorldsmithError | None = None
+    """Why it stopped early: a cap, a bad key, a full disk or Ctrl-C. The same call again resumes."""
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.summary["complete"])
+
+    @property
+    def run(self) -> Run:
+        return Run(self.folder)
+
+
+async def bench_async(
+    worlds: Worlds,
+    explorers: Explorers = "scientist",
+    *,
+    settings: Settings | None = None,
+    limits: Limits | None = None,
+    out: str | Path | None = None,
+    watcher: Watcher | None = None,
+) -> Result:
+    """Run an experiment in `out`, or resume it there. Cancelling it loses no reply that has arrived.
+
+    An explorer is a name, a `Model`, a chat function (plain or async), an object with the methods of `Explorer`, or
+    a class that makes one from a `Brief`. Whatever an explorer of your own raises stops the run and is raised here.
+    """
+    sources = [worlds] if isinstance(worlds, World | Unbuilt) else list(worlds)
+    if not sources:
+        raise InputError("name at least one world")
+    settings, limits, watcher = settings or Settings(), limits or Limits(), watcher or Watcher()
+    roster = Roster(explorers)
+    roster.check_names(sources)
+    folder = Path(out) if out is not None else default_folder(sources, roster.models, settings)
+    async with AsyncExitStack() as stack:
+        executor = stack.enter_context(open_executor(jobs=limits.jobs, scheduler=limits.scheduler))
+        stack.push_async_callback(roster.close)
+        roster.connect(limits, executor)
+        stack.enter_context(locked(folder))
+        plan = make_plan(folder, sources, roster.models, settings)
+        await asyncio.sleep(0)
+        _notice_moves(plan, watcher)
+        plan.save()
+        brake = Brake(limits)
+        schedule = Schedule(plan, roster, limits, executor, brake, watcher)
+        if schedule.unfinished:
+            for name in DERIVED:
+                (folder / name).unlink(missing_ok=True)
+        running = asyncio.ensure_future(schedule.run())
+        try:
+            await asyncio.shield(running)
+        except asyncio.CancelledError:
+            await _land(running, brake, watcher)
+            with suppress(WorldsmithError):
+                write_summary(Run(folder))
+            raise
+        return _conclude(folder, brake.cause)
+
+
+def bench(
+    worlds: Worlds,
+    explorers: Explorers = "scientist",
+    *,
+    settings: Settings | None = None,
+    limits: Limits | None = None,
+    out: str | Path | None = None,
+    watcher: Watcher | None = None,
+) -> Result:
+    """`bench_async`, for code that is not async. It also works inside a running event loop, as in a notebook."""
+    work = bench_async(worlds, explorers, settings=settings, limits=limits, out=out, watcher=watcher)
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        in_a_loop = False
+    else:
+        in_a_loop = True
+    if not in_a_loop:
+        return asyncio.run(work)
+    started: Future[asyncio.Task[Result]] = Future()
+    ended: Future[None] = Future()
+
+    async def beside() -> None:
+        started.set_result(asyncio.ensure_future(work))
+        await asyncio.wait([started.result()])
+
+    def in_thread() -> None:
+        try:
+            asyncio.run(beside())
+        finally:
+            ended.set_result(None)
+
+    threading.Thread(target=in_thread, name="worldsmith bench").start()
+    task = started.result()
+    try:
+        ended.result()
+    except KeyboardInterrupt:
+        task.get_loop().call_soon_threadsafe(task.cancel)
+        wait([ended])
+        raise
+    return task.result()
+
+
+async def _land(running: asyncio.Future[None], brake: Brake, watcher: Watcher) -> None:
+    """Start nothing more, and give the requests in flight, which are paid for, a little time to come back."""
+    brake.pull(Interrupted("interrupted"))
+    try:
+        if not (await asyncio.wait([running], timeout=0.5))[0]:
+            waiting = f"waiting up to {_LANDING_SECONDS} s for {brake.in_flight} requests in flight"
+            watcher.notice(f"{waiting}; Ctrl-C again drops them")
+            await asyncio.wait([running], timeout=_LANDING_SECONDS)
+    finally:
+        running.cancel()
+        await asyncio.wait([running])
+
+
+def _conclude(folder: Path, cause: BaseException | None) -> Result:
+    try:
+        summary = write_summary(Run(folder))
+    except WorldsmithError:
+        if cause is None:
+            raise
+        raise cause from None
+    if cause is not None and not isinstance(cause, WorldsmithError):
+        raise cause
+    return Result(folder, summary, cause)
+
+
+def _notice_moves(plan: Plan, watcher: Watcher) -> None:
+    for before in plan.earlier.models if plan.earlier else ():
+        now = plan.manifest.model(before.label)
+        if now.base_url != before.base_url:
+            watcher.notice(
+                f"{now.label} was at {before.service} and is now at {now.service}; it must be the same model"
+            )

@@ -1,0 +1,136 @@
+"""`answers.jsonl` and `summary.json`, both derived from the journal."""
+
+from __future__ import annotations
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict
+from itertools import groupby
+from typing import Any
+
+from worldsmith.bench.grading import CUT_OFF
+from worldsmith.bench.runs import Milestone, Run, Spending, Trajectory
+from worldsmith.files import json_line, json_text, write_text
+
+SUMMARY_FORMAT = 1
+DERIVED = ("answers.jsonl", "summary.json")
+
+# Repeats of a milestone differ by up to about five points, so a smaller loss to the token cap is within the noise.
+_MANY_CUT_OFF = 0.05
+
+
+def write_summary(run: Run) -> dict[str, Any]:
+    """Write both files, and return what `summary.json` holds."""
+    rows: list[str] = []
+    results = []
+    total = Spending()
+    doubts = _Doubts()
+    for (world, model, condition), group in groupby(run.trajectories(), lambda trajectory: trajectory.key[:3]):
+        summaries, spending = [], Spending()
+        for trajectory in group:
+            rows.append("".join(_rows(trajectory)))
+            summaries.append(_trajectory(trajectory))
+            spending += trajectory.spending
+            doubts.see(trajectory)
+        entry = run.manifest.world(world)
+        head = {"world": world, "model": model, "condition": condition}
+        about = {"fingerprint": entry.fingerprint, "tasks": len(entry.tasks), "rules": entry.rules}
+        rest = {"complete": all(summary["complete"] for summary in summaries), "usage": _usage(spending)}
+        results.append(head | _scores(summaries) | about | rest | {"trajectories": summaries})
+        total += spending
+    summary = {
+        "format": SUMMARY_FORMAT,
+        "complete": all(result["complete"] for result in results),
+        "style": run.manifest.style,
+        "usage": _usage(total),
+        "warnings": doubts.warnings(),
+        "results": results,
+    }
+    write_text(run.folder / "answers.jsonl", "".join(rows))
+    write_text(run.folder / "summary.json", json_text(summary))
+    return summary
+
+
+class _Doubts:
+    """Reasons why a score may not mean what it seems to."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._served: dict[str, set[str]] = defaultdict(set)
+        self._errors: dict[str, str] = {}
+
+    def see(self, trajectory: Trajectory) -> None:
+        model = trajectory.key.model
+        self._served[model].update(trajectory.served)
+        counts = self._counts[model]
+        for answer in (answer for milestone in trajectory.milestones for answer in milestone.answers):
+            counts["all"] += 1
+            counts["cut off" if answer.reason == CUT_OFF else answer.outcome] += 1
+            if answer.outcome == "errored":
+                self._errors[model] = answer.reason
+        if trajectory.key.condition == "autonomous" and trajectory.final.number > 0 and trajectory.complete:
+            counts["idle"] += not trajectory.probes and trajectory.spending.requests > 0
+
+    def warnings(self) -> list[str]:
+        found = []
+        for model, counts in self._counts.items():
+            share = f"of {model}'s {counts['all']:,} answers"
+            if counts["cut off"] > _MANY_CUT_OFF * counts["all"]:
+                fix = "a low cap looks like a weak model, so raise --max-output-tokens"
+                found.append(f"{counts['cut off']:,} {share} were cut off at the token cap; {fix}")
+            if counts["overflow"]:
+                found.append(f"{counts['overflow']:,} {share} did not fit its context, and count as wrong")
+            if counts["errored"]:
+                found.append(f"{counts['errored']:,} {share} errored, the last with: {self._errors[model]}")
+            if counts["idle"]:
+                fix = "if its server has no tool calling, use --text-tools"
+                found.append(f"{model} ran no probe in {counts['idle']} of its autonomous trajectories; {fix}")
+            if len(self._served[model]) > 1:
+                found.append(f"the model served as {model} changed: {', '.join(sorted(self._served[model]))}")
+        return found
+
+
+def _rows(trajectory: Trajectory) -> Iterable[str]:
+    key = trajectory.key._asdict()
+    for milestone in trajectory.milestones:
+        for answer in milestone.answers:
+            place = {"milestone": milestone.number, "task": answer.task, "repeat": answer.repeat}
+            yield json_line(key | place | {"outcome": answer.outcome})
+
+
+def _trajectory(trajectory: Trajectory) -> dict[str, Any]:
+    donor = {} if trajectory.donor is None else {"donor": trajectory.donor}
+    milestones = [_milestone(milestone) for milestone in trajectory.milestones]
+    return {"probes": len(trajectory.probes), "complete": trajectory.complete, **donor, "milestones": milestones}
+
+
+def _milestone(milestone: Milestone) -> dict[str, Any]:
+    grade = milestone.report.grade if milestone.report and milestone.report.outcome != "errored" else None
+    return {
+        "milestone": milestone.number,
+        "accuracy": None if milestone.pending else milestone.accuracy,
+        **{str(outcome): count for outcome, count in milestone.counts.items()},
+        "pending": milestone.pending,
+        "rules_found": len(grade.found) if grade else None,
+        "false_alarms": len(grade.false_alarms) if grade else None,
+    }
+
+
+def _scores(trajectories: list[dict[str, Any]]) -> dict[str, Any]:
+    finals = [trajectory["milestones"][-1]["accuracy"] for trajectory in trajectories]
+    if None in finals:
+        return dict.fromkeys(("best", "mean", "median", "worst"))
+    return {
+        "best": max(finals),
+        "mean": statistics.mean(finals),
+        "median": statistics.median(finals),
+        "worst": min(finals),
+    }
+
+
+def _usage(spending: Spending) -> dict[str, Any]:
+    usage: dict[str, Any] = asdict(spending) | {"cost": spending.cost}
+    if spending.unmeasured and spending.unmeasured == spending.requests:
+        usage |= {name: None for name in usage if name.endswith("_tokens")}
+    return usage
