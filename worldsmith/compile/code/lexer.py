@@ -78,7 +78,7 @@ def logical_lines(source: str) -> list[Line]:
     return lines
 
 
-def line_tokens(text: str, line: int) -> list[Token]:
+def line_tokens(text: str, line: int, *, comments: bool = True) -> list[Token]:
     tokens = []
     for found in _TOKEN.finditer(text):
         kind = found.lastgroup
@@ -90,8 +90,8 @@ def line_tokens(text: str, line: int) -> list[Token]:
             tokens.append(Token("value", _number(found["number"], bool(found["fraction"]), line), line))
         elif kind == "string":
             tokens.append(Token("value", _string(found["string"][1:-1], line), line))
-        elif kind == "other":
-            raise syntax_error(line, _complaint(found["other"]))
+        elif kind == "other" or (found["end"] and not comments):
+            raise syntax_error(line, _complaint(found["other"] or "#"))
         else:
             break
     return tokens

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from worldsmith.dsl.code.rules import NO_NAMES
@@ -114,6 +114,41 @@ def walk(block: Block) -> Iterator[Statement]:
         node = pending.pop()
         yield node
         pending += reversed(children(node))
+
+
+def rewritten_expression(node: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """Apply `change` to an expression and to every one inside it, innermost first."""
+    if isinstance(node, Operate | Call):
+        node = replace(node, args=tuple(rewritten_expression(argument, change) for argument in node.args))
+    return change(node)
+
+
+def rewritten(block: Block, change: Callable[[Expression], Expression]) -> Block:
+    """Apply `change` to every expression of a program, innermost first."""
+
+    def inside(node: Expression) -> Expression:
+        return rewritten_expression(node, change)
+
+    def statement(node: Statement) -> Statement:
+        match node:
+            case Set():
+                return Set(node.names, tuple(map(inside, node.values)))
+            case Upon():
+                branches = tuple((inside(test), rewritten(body, change)) for test, body in node.branches)
+                return Upon(branches, rewritten(node.default, change))
+            case Sweep():
+                return Sweep(node.names, inside(node.items), rewritten(node.body, change))
+            case While():
+                return While(inside(node.test), rewritten(node.body, change))
+            case Craft():
+                return Craft(node.name, node.parameters, rewritten(node.body, change))
+            case Deliver():
+                return node if node.value is None else Deliver(inside(node.value))
+            case Jump():
+                return node
+        return inside(node)
+
+    return tuple(map(statement, block))
 
 
 def target_of(node: Statement) -> str | None:

@@ -55,15 +55,23 @@ def copied(value: Any) -> Any:
     return type(value)(map(copied, value)) if type(value) in (list, tuple) else value
 
 
-def read_value(text: str) -> Any:
-    """The inverse of `written`, which also takes YES and NO, and any spacing. Raises ValueError."""
+def read_values(text: str) -> list[Any]:
+    """The values on a line, each as `written` gives it. YES, NO and any spacing will do. Raises ValueError."""
+    if len(text) > MAX_SOURCE_BYTES:
+        raise ValueError("this is too long to be a value")
+    values = []
     try:
-        tokens = deque(line_tokens(text, 1) if len(text) <= MAX_SOURCE_BYTES else ())
-        value = _read(tokens, 0)
+        tokens = deque(line_tokens(text, 1, comments=False))
+        while tokens:
+            values.append(_read(tokens, 0))
     except (AlienError, IndexError):
         raise ValueError("this is not a value") from None
-    if tokens:
-        raise ValueError("there is more than one value")
+    return values
+
+
+def read_value(text: str) -> Any:
+    """The inverse of `written`. Raises ValueError."""
+    (value,) = read_values(text)
     return value
 
 

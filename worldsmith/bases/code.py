@@ -1,0 +1,130 @@
+"""The code base, AlienCode. Each stage is imported where it is used, so that a probe loads only the interpreter."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from worldsmith.compile.code.interpreter import feedback
+from worldsmith.dsl.code.language import Language, read_rules
+from worldsmith.dsl.code.rules import CodeRule
+from worldsmith.errors import InputError, suggest
+from worldsmith.world import (
+    Brief,
+    Budget,
+    Check,
+    Explorer,
+    Feedback,
+    Materials,
+    ProbeLimits,
+    ReportGrade,
+    Rule,
+    Spec,
+    Task,
+    Verdict,
+    Wording,
+)
+
+
+@dataclass(frozen=True)
+class CodeSemantics:
+    spec: Spec
+    parsed: Mapping[str, CodeRule]
+
+    @cached_property
+    def language(self) -> Language:
+        return Language.of(self.changes.values(), self.spec.names)
+
+    @cached_property
+    def changes(self) -> Mapping[str, CodeRule]:
+        """The parsed rules, without the decoys."""
+        return {rule_id: rule for rule_id, rule in self.parsed.items() if not rule.is_decoy}
+
+    @cached_property
+    def rules(self) -> Mapping[str, Rule]:
+        names = self.spec.names
+        return {key: Rule(key, rule.text(names), rule.words(names), rule.is_decoy) for key, rule in self.parsed.items()}
+
+    @cached_property
+    def wording(self) -> Wording:
+        from worldsmith.dsl.code.manual import manual, wording_text
+        from worldsmith.verify.code.reports import report_form
+
+        return Wording(
+            manual=manual(self.spec.names),
+            probing=wording_text("probing"),
+            answering=wording_text("answering"),
+            reporting=report_form(self.spec.names),
+            reminder="I found no answer. Give a function in a fenced block, or a prediction after `ANSWER: `.",
+        )
+
+    def probe(self, source: str, limits: ProbeLimits | None = None) -> Feedback:
+        return feedback(source, self.language, limits)
+
+    def grade(self, task: Task, reply: str) -> Verdict:
+        from worldsmith.verify.code.grading import grade
+
+        return grade(task, reply, self.language)
+
+    def grade_report(self, reply: str) -> ReportGrade:
+        from worldsmith.verify.code.reports import grade_report
+
+        return grade_report(reply, self.changes, self.language)
+
+    def without(self, *rule_ids: str) -> CodeSemantics:
+        for rule_id in rule_ids:
+            if rule_id not in self.parsed:
+                raise InputError(f"{self.spec.name} has no rule {rule_id}; {suggest(rule_id, self.parsed)}")
+        kept = {rule_id: rule for rule_id, rule in self.parsed.items() if rule_id not in rule_ids}
+        return CodeSemantics(replace(self.spec, rules={rule_id: self.spec.rules[rule_id] for rule_id in kept}), kept)
+
+
+class CodeBase:
+    name = "code"
+    semantics_version = 1
+    budget = Budget()
+    explorers = ("scientist", "naive")
+    aids = ("kind", "toolkit", "manual_solution", "program")
+
+    def compile(self, spec: Spec, facts: Mapping[str, Any] | None = None) -> CodeSemantics:
+        rules, names = read_rules(spec)
+        return CodeSemantics(replace(spec, names=names), {str(rule_id): rule for rule_id, rule in rules.items()})
+
+    def check(self, semantics: CodeSemantics) -> list[Check]:
+        from worldsmith.forge.code.tasks import read_own
+        from worldsmith.verify.code.consistency import check_rules
+        from worldsmith.verify.code.obedience import check_obedience
+
+        read_own(semantics.spec, semantics.language)
+        return [
+            check_rules(semantics.changes, semantics.language),
+            check_obedience(semantics.changes, semantics.spec.seed),
+        ]
+
+    def forge(self, semantics: CodeSemantics) -> Materials:
+        from worldsmith.forge.code.examples import check_exposure, fixed_probes, worked_examples
+        from worldsmith.forge.code.tasks import TaskForge
+        from worldsmith.verify.code.consistency import witnesses
+
+        spec, rules, language = semantics.spec, semantics.changes, semantics.language
+        tasks, practice, checks = TaskForge(spec, rules, language).forge()
+        examples, exposed = worked_examples(spec, rules, language)
+        probes = fixed_probes(spec.seed, language.names, replace(self.budget, **spec.protocol).limits)
+        facts = {"exposed_by_examples": exposed, "differs_from_manual_on": witnesses(rules, language)}
+        checks.append(check_exposure(exposed, len(rules)))
+        return Materials(tuple(examples), tasks, practice, tuple(probes), tuple(checks), facts)
+
+    def verify(self, semantics: CodeSemantics, materials: Materials) -> list[Check]:
+        from worldsmith.verify.code.solutions import check_materials
+
+        return list(check_materials(materials, semantics.changes, semantics.language))
+
+    def explorer(self, name: str, brief: Brief) -> Explorer:
+        from worldsmith.explore.code.explorers import make_explorer
+
+        return make_explorer(name, brief)
+
+
+BASE = CodeBase()

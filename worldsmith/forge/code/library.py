@@ -1,0 +1,134 @@
+"""Write-task families, from the library in families/ or from a spec, and the problems that each varies into."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+import yaml
+
+from worldsmith.compile.code.limits import AlienError
+from worldsmith.compile.code.parser import parse_program
+from worldsmith.compile.code.program import Block, Craft, Statement, Sweep, Upon, While, walk
+from worldsmith.dsl.code.rules import operations
+from worldsmith.errors import Diagnostic, SpecError, suggest
+from worldsmith.forge.code.inputs import Input
+from worldsmith.world import Split
+
+_KEYS = {"name": str, "inputs": dict, "statement": str, "solution": str, "about": list, "vary": dict}
+_REQUIRED = ("name", "inputs", "statement", "solution")
+_NAME = re.compile(r"[a-z_][a-z0-9_]*")
+_MAX_VARIANTS = 100
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One variant of a family: a statement, with its solution in the manual's semantics."""
+
+    family: str
+    variant: int
+    size: str
+    """`short`, `engineer` or `algorithm`."""
+    about: tuple[str, ...]
+    inputs: Mapping[str, Input]
+    statement: str
+    solution: Block
+
+
+@cache
+def library(split: Split | None = None) -> tuple[Problem, ...]:
+    """Every shipped problem, or those on one side of the split. The sides take a file's families in turn."""
+    problems: list[Problem] = []
+    for size in ("short", "engineer", "algorithm"):
+        text = (Path(__file__).with_name("families") / f"{size}.yaml").read_text(encoding="utf-8")
+        families = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        for family in families if split is None else families[split == "test" :: 2]:
+            problems += read_family(family, size=size)
+    return tuple(problems)
+
+
+def read_family(
+    family: Mapping[str, Any], *, size: str = "", renames: tuple[tuple[str, str], ...] = ()
+) -> list[Problem]:
+    """The variants of one family, whose solution names operations by `renames`. Raises SpecError."""
+    for key, value in family.items():
+        if key not in _KEYS:
+            raise SpecError(Diagnostic.within(key, f"a task has no key {key}", fix=suggest(key, [*_KEYS, "program"])))
+        parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        if not isinstance(value, _KEYS[key]) or not all(isinstance(part, str) for part in parts):
+            shape = {str: "text", list: "a list of names", dict: "`name: text` lines"}[_KEYS[key]]
+            raise SpecError(Diagnostic.within(key, f"a task's {key} must be {shape}"))
+    missing = [key for key in _REQUIRED if key not in family]
+    if missing:
+        raise SpecError(Diagnostic.within(next(iter(family), "own"), f"this task has no {' and no '.join(missing)}"))
+    spelt = {target: target for target in operations()} | {new: old for old, new in renames}
+    for name in family.get("about", ()):
+        if name.upper() not in spelt:
+            raise SpecError(Diagnostic.within(name, f"unknown operation {name}", fix=suggest(name, spelt)))
+    about = tuple(spelt[name.upper()] for name in family.get("about", ()))
+    problems = []
+    for variant, values in enumerate(_variants(family.get("vary", {}))):
+        inputs = _inputs(family["inputs"], values)
+        solution = _solution(family, list(inputs), values, renames)
+        statement = _filled(family["statement"], values)
+        problems.append(Problem(family["name"], variant, size or _size(solution), about, inputs, statement, solution))
+    return problems
+
+
+def _variants(vary: Mapping[str, str]) -> list[dict[str, str]]:
+    """`"a, b": "1, x | 2, y"` gives two variants. A semicolon in a value stands for a comma."""
+    variants: list[dict[str, str]] = [{}]
+    for names, text in vary.items():
+        keys = [key.strip() for key in names.split(",")]
+        rows = [[value.strip().replace(";", ",") for value in row.split(",")] for row in text.split("|")]
+        if any(len(row) != len(keys) for row in rows) or len(variants) * len(rows) > _MAX_VARIANTS:
+            fix = f"give {len(keys)} for each choice, with | between the choices, and {_MAX_VARIANTS} variants at most"
+            raise SpecError(Diagnostic.within(text, f"these are not values for {names}", fix=fix))
+        variants = [earlier | dict(zip(keys, row, strict=True)) for earlier, row in product(variants, rows)]
+    return variants
+
+
+def _filled(text: str, values: Mapping[str, str]) -> str:
+    longest_first = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
+    return re.sub(rf"\$({longest_first})", lambda found: values[found[1]], text) if values else str(text)
+
+
+def _inputs(described: Mapping[str, str], values: Mapping[str, str]) -> dict[str, Input]:
+    inputs: dict[str, Input] = {}
+    for name, text in described.items():
+        try:
+            inputs[_filled(name, values)] = Input.read(_filled(text, values), inputs)
+        except ValueError as error:
+            raise SpecError(Diagnostic.within(text, f"the input {name} is not described", fix=str(error))) from None
+    return inputs
+
+
+def _solution(family: Mapping[str, Any], parameters: list[str], values: Mapping[str, str], renames: Any) -> Block:
+    name, source = family["name"], _filled(family["solution"], values)
+    for word in (name, *parameters):
+        if not _NAME.fullmatch(word) or word.startswith("std_"):
+            fix = "use a to z, digits and underscores, and do not start with std_"
+            raise SpecError(Diagnostic.within(word, f"{word} cannot name a task or an input", fix=fix))
+    if not source.lstrip().startswith("CRAFT "):
+        source = f"CRAFT {name}({', '.join(parameters)}):\n{indent(source, '    ')}"
+    try:
+        program = parse_program(source, renames)
+    except AlienError as error:
+        raise SpecError(Diagnostic.within(name, f"the solution of {name} does not parse", fix=error.message)) from None
+    crafts = [node.name for node in program if isinstance(node, Craft)]
+    if len(crafts) < len(program) or name not in crafts:
+        fix = f"give the body of {name}, or only CRAFTs with {name} among them"
+        raise SpecError(Diagnostic.within(name, f"the solution does not define {name} alone", fix=fix))
+    return program
+
+
+def _size(solution: Block) -> str:
+    nodes: list[Statement] = list(walk(solution))
+    steps = sum(isinstance(node, Sweep | While | Upon | Craft) for node in nodes)
+    return "short" if steps == 1 else "engineer" if steps < 4 else "algorithm"

@@ -1,0 +1,162 @@
+"""Making a predict task: a program whose one line of output turns on given rules, on each side of each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from worldsmith.compile.code.interpreter import run_program
+from worldsmith.compile.code.program import Block, Call, Craft, Expression, Jump, Literal, Operate, Sweep, program_text
+from worldsmith.compile.code.values import read_values
+from worldsmith.dsl.code.language import Language
+from worldsmith.dsl.code.rules import CodeRule, base_entries
+from worldsmith.dsl.code.terms import Term, constant, variable
+from worldsmith.forge.code.snippets import Snippet, Snippets
+from worldsmith.forge.code.write_tasks import Unsuitable, short_band
+from worldsmith.verify.code.requirements import required_by_output
+from worldsmith.verify.code.spelling import spell
+from worldsmith.verify.code.standard import Unrecoverable
+from worldsmith.world import Task
+
+_TRIES = 40
+_MIN_VALUES = 4
+_MAX_VALUES = 12
+_MAX_LINE = 200
+_LARGEST_NUMBER = 100_000
+_FUEL = 20_000
+
+
+def predict_task(
+    focus: Sequence[CodeRule], rules: Mapping[str, CodeRule], language: Language, random: Random, nesting: float
+) -> Task:
+    """A task with no id yet, which tries to require every rule in `focus`. Raises Unsuitable."""
+    draft = _Draft(language, random, nesting)
+    for rule in focus:
+        for rival, scope in _rivals(rule, language):
+            draft.separate(rule.target, scope, rival)
+    draft.add_unchanged()
+    program = draft.program(draft.snippets, draft.printed_apart)
+    return task_for_program(program, program_text(program, language.names), rules, language)
+
+
+def task_for_program(program: Block, source: str, rules: Mapping[str, CodeRule], language: Language) -> Task:
+    run, by_manual = run_program(program, language), run_program(program, language.manual)
+    if run.error or len(run.lines) != 1 or "\n" in run.text or not run.text.strip():
+        raise Unsuitable(f"it must print one line, with no error, but its feedback is: {run.text[:200]}")
+    requires = required_by_output(program, rules, language)
+    if not requires or run.text.split() == by_manual.text.split():
+        raise Unsuitable("it prints the same under the manual")
+    prompt = (
+        f"What does this program print?\n\n```\n{source}\n```\n\n"
+        "It prints one line, with no error. End your reply with `ANSWER: ` and then that line."
+    )
+    details = {"kind": "predict", "toolkit": [], "program": source, "result": run.text, "manual_result": by_manual.text}
+    return Task(
+        "", short_band([rules[rule_id] for rule_id in requires]), prompt, requires, f"ANSWER: {run.text}", details
+    )
+
+
+def _rivals(rule: CodeRule, language: Language) -> Iterator[tuple[Language, str | None]]:
+    """Languages that a half-right explorer might believe in, each with the scope in which it differs from the truth."""
+    yield language.minus(rule), rule.scope
+    for body in _simplified(rule.body):
+        yield language.plus(replace(rule, body=body)), rule.scope
+    if rule.scope:
+        yield language.plus(replace(rule, scope=None)), None
+
+
+def _simplified(term: Term) -> Iterator[Term]:
+    """The term with one condition decided, each way, or with one use of `calls` forgotten."""
+    if term.op == "if":
+        yield from term.args[1:]
+    if term == variable("calls"):
+        yield constant(0)
+    for position, argument in enumerate(term.args):
+        for simpler in _simplified(argument):
+            yield term._replace(args=(*term.args[:position], simpler, *term.args[position + 1 :]))
+
+
+class _Draft:
+    def __init__(self, language: Language, random: Random, nesting: float) -> None:
+        self.language = language
+        self.random = random
+        self.source = Snippets(random, self.literal, nesting)
+        self.snippets: list[Snippet] = []
+        self.printed_apart: tuple[tuple[Expression, ...], str | None] = ((), None)
+        """Further arguments for the EMIT, and a scope to put it in, for a rule on EMIT itself."""
+
+    def literal(self, value: Any, scope: str | None) -> Expression:
+        """Spell a constant so that its true value is ordinary, or most positions would be out of range."""
+        with suppress(Unrecoverable):
+            value = spell(value, self.language.rule(Literal(value).target, [scope] if scope else []))
+        return Literal(value)
+
+    @staticmethod
+    def program(snippets: Sequence[Snippet], printed_apart: tuple[tuple[Expression, ...], str | None]) -> Block:
+        extra, scope = printed_apart
+        ending: Block = (Operate("EMIT", (Operate("KNOT", tuple(snippet.value for snippet in snippets)), *extra)),)
+        if scope == "CRAFT":
+            ending = (Craft("show", (), ending), Call("show", ()))
+        elif scope == "SWEEP":
+            ending = (Sweep(("c",), Literal("xyz"), (*ending, Jump("CEASE"))),)
+        return (*(statement for snippet in snippets for statement in snippet.setup), *ending)
+
+    def separate(self, target: str, scope: str | None, rival: Language) -> None:
+        """Add a use of `target`, unless the program already prints something else in the rival language."""
+        if len(self.snippets) >= _MAX_VALUES or self.tells_apart(self.snippets, self.printed_apart, rival):
+            return
+        for attempt in range(_TRIES):
+            snippets, printed_apart, names = self.snippets, self.printed_apart, self.source.names
+            if target == "EMIT":
+                extra = (self.source.value(self.random.randint(-3, 9)) for _ in range(self.random.randint(0, 5)))
+                printed_apart = (tuple(extra), scope)
+            else:
+                # A history rule shows only after earlier uses, so later tries add several.
+                uses = 1 + (attempt * 3 // _TRIES if target in self.language.counted else 0)
+                snippets = [*snippets, *(self.source.draw(target, scope) for _ in range(uses))]
+            if self.tells_apart(snippets, printed_apart, rival):
+                self.snippets, self.printed_apart = snippets, printed_apart
+                return
+            self.source.names = names
+
+    def add_unchanged(self) -> None:
+        """Mix in uses that do what the manual says, so that contradicting it gains nothing."""
+        targets = [target for target, entry in base_entries().items() if entry.kind != "literal" and target != "EMIT"]
+        wanted = max(_MIN_VALUES, len(self.snippets) + 1)
+        for _ in range(_TRIES * 2):
+            target, names = self.random.choice(targets), self.source.names
+            snippet = self.source.draw(target)
+            reverted = self.language.minus(*(rule for rule in self.language.changes if rule.target == target))
+            snippets = self.snippets.copy()
+            snippets.insert(self.random.randint(0, len(snippets)), snippet)
+            agrees = target not in self.language.counted and not self.tells_apart([snippet], ((), None), reverted)
+            if agrees and self.line(snippets, self.printed_apart):
+                self.snippets, names = snippets, self.source.names
+            self.source.names = names
+            if len(self.snippets) >= wanted:
+                return
+
+    def tells_apart(self, snippets: Sequence[Snippet], printed_apart: Any, rival: Language) -> bool:
+        line = self.line(snippets, printed_apart)
+        return line is not None and line != run_program(self.program(snippets, printed_apart), rival, fuel=_FUEL).text
+
+    def line(self, snippets: Sequence[Snippet], printed_apart: Any) -> str | None:
+        """What the program prints, if that is one line that a person could work out and write down exactly."""
+        run = run_program(self.program(snippets, printed_apart), self.language, fuel=_FUEL)
+        if run.error or len(run.lines) != 1 or len(run.text) > _MAX_LINE:
+            return None
+        try:
+            return run.text if _is_plain(read_values(run.text)) else None
+        except ValueError:
+            return None
+
+
+def _is_plain(value: Any) -> bool:
+    if type(value) in (list, tuple):
+        return all(map(_is_plain, value))
+    if type(value) in (int, float):
+        return abs(value) <= _LARGEST_NUMBER and value * 16 % 1 == 0 and repr(value) != "-0.0"
+    return value is not None and (type(value) is not str or (value.isascii() and len(value) <= 24))

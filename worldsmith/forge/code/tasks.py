@@ -1,0 +1,213 @@
+"""Choosing a world's tasks: the exam, the practice set, and the account of what they cover."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from worldsmith.compile.code.limits import AlienError
+from worldsmith.compile.code.parser import parse_program
+from worldsmith.dsl.code.language import Language
+from worldsmith.dsl.code.rules import CodeRule
+from worldsmith.dsl.code.terms import subterms
+from worldsmith.errors import Diagnostic, SpecError
+from worldsmith.forge.code.library import Problem, library, read_family
+from worldsmith.forge.code.predict_tasks import predict_task, task_for_program
+from worldsmith.forge.code.write_tasks import Unsuitable, write_task
+from worldsmith.seeds import stream
+from worldsmith.verify.code.standard import Unrecoverable
+from worldsmith.world import Check, Spec, Task
+
+BANDS = ("apply", "interact", "engineer", "algorithm")
+PRACTICE_TASKS = 48
+TASKS_PER_RULE = 2
+_PREDICT_SHARE = 2 / 7
+# Past this, more predictions about one rule would only be the same question again.
+_MAX_PREDICTIONS_PER_RULE = 5
+_NESTING = {"easy": 0.0, "standard": 0.15, "hard": 0.4}
+_SIZE_SHARES = {
+    "easy": {"short": 0.55, "engineer": 0.3, "algorithm": 0.15},
+    "standard": {"short": 0.4, "engineer": 0.3, "algorithm": 0.3},
+    "hard": {"short": 0.1, "engineer": 0.4, "algorithm": 0.5},
+}
+
+
+@dataclass
+class TaskForge:
+    spec: Spec
+    rules: Mapping[str, CodeRule]
+    """The rules that change something, by id."""
+    language: Language
+    unrecovered: Counter[str] = field(default_factory=Counter)
+    prompts: set[str] = field(default_factory=set)
+
+    def forge(self) -> tuple[tuple[Task, ...], tuple[Task, ...], list[Check]]:
+        own = self.own_tasks()
+        problems = list(library(self.spec.tasks.split)) if self.rules else []
+        stream(self.spec.seed, "problems").shuffle(problems)
+        exam = self.paper("task", own, max(self.spec.tasks.count, len(own)), problems)
+        practice = self.paper("practice", [], PRACTICE_TASKS, problems)
+        return self.numbered("T", exam), self.numbered("P", practice), list(self.account(exam, practice))
+
+    def paper(self, purpose: str, own: list[Task], count: int, problems: list[Problem]) -> list[Task]:
+        """One set of tasks. It uses up the problems that it tries, so that two sets are disjoint."""
+        predictions = min(round((count - len(own)) * _PREDICT_SHARE), _MAX_PREDICTIONS_PER_RULE * len(self.rules))
+        tasks = own + self.writes(count - len(own) - predictions, problems)
+        # Predictions fill in for missing write tasks, up to half of a full set.
+        wanted = min(count - len(tasks), max(predictions, count // 2), _MAX_PREDICTIONS_PER_RULE * len(self.rules))
+        full = len(tasks) + wanted
+        for attempt in range(3 * wanted):
+            if len(tasks) == full:
+                break
+            random = stream(self.spec.seed, f"{purpose} prediction", attempt)
+            focus = self.focus(tasks, full, random.sample(list(self.rules), len(self.rules)))
+            try:
+                self.keep(
+                    predict_task(focus, self.rules, self.language, random, _NESTING[self.spec.tasks.difficulty]), tasks
+                )
+            except Unsuitable:
+                continue
+        return tasks
+
+    def writes(self, count: int, problems: list[Problem]) -> list[Task]:
+        """Try problems in order of need: the emphasis until it is met, then new families, then the sizes that lag."""
+        emphasis = self.spec.tasks.emphasis
+        stressed = (
+            {self.rules[rule_id].target for rule_id in emphasis.rules if rule_id in self.rules} if emphasis else set()
+        )
+        shares = _SIZE_SHARES[self.spec.tasks.difficulty]
+        tasks: list[Task] = []
+        families: Counter[str] = Counter()
+        sizes: Counter[str] = Counter()
+        while problems and len(tasks) < count:
+            lagging = emphasis is not None and self.emphasised(tasks) < emphasis.share * (len(tasks) + 1)
+            problem = min(
+                problems,
+                key=lambda problem: (
+                    families[problem.family] + (lagging and stressed.isdisjoint(problem.about)) * 1.5,
+                    (sizes[problem.size] + 1) / shares[problem.size],
+                ),
+            )
+            problems.remove(problem)
+            families[problem.family] += 1
+            try:
+                sizes[problem.size] += self.keep(self.write(problem), tasks)
+            except Unrecoverable as error:
+                self.unrecovered.update(error.args)
+            except Unsuitable:
+                continue
+        return tasks
+
+    def write(self, problem: Problem) -> Task:
+        random = stream(self.spec.seed, f"write {problem.family}", problem.variant)
+        return write_task(problem, self.rules, self.language, random)
+
+    def keep(self, task: Task, tasks: list[Task]) -> bool:
+        is_new = task.prompt not in self.prompts
+        if is_new:
+            self.prompts.add(task.prompt)
+            tasks.append(task)
+        return is_new
+
+    def focus(self, tasks: Sequence[Task], full: int, shuffled: list[str]) -> list[CodeRule]:
+        """The rules for the next prediction: those that are least covered, and enough of them to cover all in time."""
+        required = Counter(rule_id for task in tasks for rule_id in task.requires)
+        predicted = Counter(rule_id for task in tasks if task.details["kind"] == "predict" for rule_id in task.requires)
+        lacking = {rule_id: max(0, TASKS_PER_RULE - required[rule_id]) for rule_id in shuffled}
+        for rule_id, rule in self.rules.items():
+            # A solution can avoid one side of a condition or a scope; a prediction cannot.
+            if rule.scope or rule.reads_calls or any(term.op == "if" for term in subterms(rule.body)):
+                lacking[rule_id] = max(lacking[rule_id], TASKS_PER_RULE - predicted[rule_id])
+        left = full - len(tasks)
+        usual = (3, 4, 3, 4) if self.spec.tasks.difficulty == "hard" else (1, 2, 3, 2)
+        size = max(usual[left % len(usual)], math.ceil(sum(lacking.values()) / max(1, left - 2)))
+        chosen = sorted(shuffled, key=lambda rule_id: (-lacking[rule_id], predicted[rule_id]))[:size]
+        emphasis = self.spec.tasks.emphasis
+        if emphasis and self.emphasised(tasks) < emphasis.share * (len(tasks) + 1):
+            chosen = [rule_id for rule_id in shuffled if rule_id in emphasis.rules][:1] + chosen
+        return [self.rules[rule_id] for rule_id in dict.fromkeys(chosen)]
+
+    def emphasised(self, tasks: Iterable[Task]) -> int:
+        stressed = set(self.spec.tasks.emphasis.rules) if self.spec.tasks.emphasis else set()
+        return sum(not stressed.isdisjoint(task.requires) for task in tasks)
+
+    def own_tasks(self) -> list[Task]:
+        """The author's tasks, every one of which must be good."""
+        tasks: list[Task] = []
+        problems: list[Diagnostic] = []
+        for own in read_own(self.spec, self.language):
+            label = own if isinstance(own, str) else own.family
+            try:
+                if isinstance(own, str):
+                    program = parse_program(own, self.language.renames)
+                    self.keep(task_for_program(program, str(own), self.rules, self.language), tasks)
+                else:
+                    self.keep(self.write(own), tasks)
+            except Unsuitable as error:
+                problems.append(Diagnostic.within(label, f"this is not a fair task: {error}"))
+            except Unrecoverable as error:
+                problems.append(Diagnostic.within(label, f"no solution was found: could not recover {error}"))
+        if problems:
+            raise SpecError(*problems)
+        return tasks
+
+    def numbered(self, prefix: str, tasks: list[Task]) -> tuple[Task, ...]:
+        ordered = sorted(tasks, key=lambda task: BANDS.index(task.band))
+        return tuple(replace(task, id=f"{prefix}{number:02}") for number, task in enumerate(ordered, 1))
+
+    def account(self, exam: list[Task], practice: list[Task]) -> Iterable[Check]:
+        wanted = self.spec.tasks.count
+        kinds, bands = Counter(task.details["kind"] for task in exam), Counter(task.band for task in exam)
+        detail = f"{len(exam)} ({kinds['write']} write, {kinds['predict']} predict; "
+        detail += f"{', '.join(f'{bands[band]} {band}' for band in BANDS)}), and {len(practice)} for practice"
+        full = len(exam) >= wanted and len(practice) == PRACTICE_TASKS
+        if not full:
+            detail += f". This world has too few good tasks for {wanted} and {PRACTICE_TASKS}"
+        if self.unrecovered and kinds["write"] < wanted - round(wanted * _PREDICT_SHARE):
+            detail += (
+                f". The solver could not recover: {', '.join(name for name, _ in self.unrecovered.most_common(8))}"
+            )
+        yield Check("tasks", "proved" if full else "unknown", detail)
+
+        required = Counter(rule_id for task in exam for rule_id in task.requires)
+        thin = [rule_id for rule_id in self.rules if required[rule_id] < TASKS_PER_RULE]
+        if thin:
+            yield Check("coverage", "unknown", f"fewer than {TASKS_PER_RULE} tasks require {', '.join(thin)}")
+        elif self.rules:
+            fewest = min(required[rule_id] for rule_id in self.rules)
+            yield Check("coverage", "proved", f"each of {len(self.rules)} rules is required by at least {fewest} tasks")
+        if emphasis := self.spec.tasks.emphasis:
+            count = self.emphasised(exam)
+            detail = f"{count} of {len(exam)} tasks require {' or '.join(emphasis.rules)}; {emphasis.share:.0%} must"
+            yield Check("emphasis", "proved" if count >= emphasis.share * len(exam) else "failed", detail)
+
+
+def read_own(spec: Spec, language: Language) -> list[Problem | str]:
+    """A spec's own tasks: problems to write, and programs to predict. Raises one SpecError with every mistake."""
+    own: list[Problem | str] = []
+    problems: list[Diagnostic] = []
+    for entry in spec.tasks.own:
+        try:
+            own += _read_entry(entry, language)
+        except SpecError as error:
+            problems += error.diagnostics
+    if problems:
+        raise SpecError(*problems)
+    return own
+
+
+def _read_entry(entry: Any, language: Language) -> Sequence[Problem | str]:
+    if isinstance(entry, Mapping) and "program" not in entry:
+        return read_family(entry, renames=language.renames)
+    source = entry["program"] if isinstance(entry, Mapping) and len(entry) == 1 else None
+    if not isinstance(source, str):
+        fix = "give `program` alone, or `name`, `inputs`, `statement` and `solution`"
+        raise SpecError(Diagnostic.within(entry if isinstance(entry, str) else "own", "this is not a task", fix=fix))
+    try:
+        parse_program(source, language.renames)
+    except AlienError as error:
+        raise SpecError(Diagnostic.within(source, "this program does not parse", fix=error.message)) from None
+    return [source]

@@ -1,0 +1,95 @@
+"""Grading an answer to a code task, by running it or by comparing values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from worldsmith.compile.code.compiler import compile_program
+from worldsmith.compile.code.interpreter import call_entry
+from worldsmith.compile.code.limits import FUEL, AlienError
+from worldsmith.compile.code.parser import parse_program
+from worldsmith.compile.code.program import Block, Expression, tools
+from worldsmith.compile.code.runtime import Machine
+from worldsmith.compile.code.values import read_value, read_values, same, written
+from worldsmith.dsl.code.language import Language
+from worldsmith.replies import last_answer, last_block
+from worldsmith.world import Task, Verdict
+
+_SHOWN_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class Case:
+    """A private input with its result. JSON has no tuples, so each value is stored in its printed form."""
+
+    arguments: tuple[Any, ...]
+    result: Any
+
+    def to_json(self) -> dict[str, Any]:
+        return {"arguments": list(map(written, self.arguments)), "result": written(self.result)}
+
+
+def cases_of(task: Task) -> Iterable[Case]:
+    return (
+        Case(tuple(map(read_value, case["arguments"])), read_value(case["result"])) for case in task.details["inputs"]
+    )
+
+
+def grade(task: Task, reply: str, language: Language) -> Verdict:
+    if task.details["kind"] == "predict":
+        return _grade_prediction(task.details["result"], last_answer(reply))
+    source = last_block(reply)
+    if source is None:
+        return Verdict("no_answer", "the reply has no fenced block")
+    try:
+        program = tuple(node for node in parse_program(source, language.renames) if not isinstance(node, Expression))
+    except AlienError as error:
+        return Verdict("wrong", str(error))
+    outside = sorted({language.name(tool) for tool in tools(program)} - set(task.details["toolkit"]))
+    if outside:
+        return Verdict("wrong", f"it leaves the toolkit, with {', '.join(outside)}")
+    failure = first_failure(program, task.details["function"], cases_of(task), language)
+    return Verdict("right") if failure is None else Verdict("wrong", failure)
+
+
+def first_failure(
+    program: Block, function: str, cases: Iterable[Case], language: Language, fuel: int = FUEL
+) -> str | None:
+    """What went wrong on the first case that a function fails, if any."""
+    compiled = compile_program(program, language, function)
+    for case in cases:
+        run = call_entry(compiled, case.arguments, fuel=fuel)
+        if run.error or not same(case.result, run.value):
+            given = f"{function}({', '.join(map(written, case.arguments))})"
+            return f"{given} gave {run.error or _sketch(run.value)}, not {written(case.result)}"
+    return None
+
+
+def _sketch(value: Any) -> str:
+    try:
+        return Machine(10 * _SHOWN_CHARACTERS).text([value])[1:-1][:_SHOWN_CHARACTERS]
+    except AlienError:
+        return "a very large value"
+
+
+def _grade_prediction(truth: str, answer: str | None) -> Verdict:
+    if answer is None:
+        return Verdict("no_answer", "the reply has no ANSWER line")
+    if any(_says(truth, reading) for reading in (answer, answer.removesuffix("."))):
+        return Verdict("right")
+    return Verdict("wrong", f"it predicts {answer[:_SHOWN_CHARACTERS]}, not {truth}")
+
+
+def _says(truth: str, answer: str) -> bool:
+    """Compare as values where the true line is made of them, and otherwise word by word."""
+    expected = _values(truth)
+    return truth.split() == answer.split() if expected is None else same(expected, _values(answer))
+
+
+def _values(line: str) -> Sequence[Any] | None:
+    try:
+        return read_values(line)
+    except ValueError:
+        return None

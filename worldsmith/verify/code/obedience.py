@@ -1,0 +1,117 @@
+"""Hypothesis's check that each rule is deterministic, raises only alien errors, and is what the compiled world does."""
+
+from __future__ import annotations
+
+import tempfile
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from hypothesis import HealthCheck, Phase, Verbosity, configuration, given, seed, settings
+from hypothesis import strategies as st
+
+from worldsmith.compile.code.compiler import compile_program
+from worldsmith.compile.code.interpreter import apply_rule, call_entry
+from worldsmith.compile.code.limits import NATIVE_ERRORS, AlienError, alien
+from worldsmith.compile.code.program import Craft, Deliver, Name, Operate, Sweep
+from worldsmith.compile.code.runtime import Machine
+from worldsmith.compile.code.values import copied, written
+from worldsmith.dsl.code.language import Language
+from worldsmith.dsl.code.rules import CodeRule, base_entries
+from worldsmith.verify.code.direct import evaluate
+from worldsmith.verify.code.domains import wide_points
+from worldsmith.world import Check
+
+EXAMPLES_PER_RULE = 25
+_FUEL = 50_000
+_SETTINGS = settings(
+    max_examples=EXAMPLES_PER_RULE,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate, Phase.shrink],
+    verbosity=Verbosity.quiet,
+    report_multiple_bugs=False,
+    print_blob=False,
+)
+_INTEGERS = st.integers(-10, 10) | st.integers()
+_SCALARS = _INTEGERS | st.booleans() | st.floats(allow_nan=False, allow_infinity=False)
+_VALUES = st.one_of(
+    _INTEGERS,
+    _SCALARS,
+    st.lists(_INTEGERS, max_size=9),
+    st.lists(_SCALARS, max_size=4).map(tuple),
+    st.lists(st.sampled_from("abc"), max_size=6).map("".join),
+)
+# Hypothesis's storage folder is a global, and it seeds the global `random` for the length of a test.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class _Disobeyed(Exception):
+    pass
+
+
+def check_obedience(rules: Mapping[str, CodeRule], world_seed: int) -> Check:
+    with _ONE_AT_A_TIME, tempfile.TemporaryDirectory() as scratch:
+        # Even with no database, Hypothesis would leave caches in a `.hypothesis` folder wherever the user ran us.
+        home = configuration.storage_directory(intent_to_write=False).path
+        configuration.set_hypothesis_home_dir(scratch)
+        try:
+            for rule_id, rule in rules.items():
+                try:
+                    _property(rule, world_seed)()
+                except _Disobeyed as error:
+                    return Check("consistency", "failed", f"{rule_id}: {error}")
+        finally:
+            configuration.set_hypothesis_home_dir(home)
+    claim = "is deterministic, raises only alien errors, and compiles to what its body says"
+    return Check("consistency", "tested", f"on up to {EXAMPLES_PER_RULE} inputs each, every rule {claim}")
+
+
+def _property(rule: CodeRule, world_seed: int) -> Callable[[], None]:
+    anything = st.tuples(*[st.lists(_VALUES, max_size=4) if rule.gathers else _VALUES] * len(rule.parameters))
+
+    @seed(world_seed)
+    @_SETTINGS
+    @given(st.sampled_from(wide_points(rule.target)) | anything, st.integers(0, 9))
+    def obeyed(point: tuple[Any, ...], calls: int) -> None:
+        results = {_directly(rule, point, calls), _compiled(rule, point, calls), _compiled(rule, point, calls)}
+        if base_entries()[rule.target].kind == "operation" and calls == 0:
+            results.add(_in_a_program(rule, point))
+        if len(results) > 1:
+            raise _Disobeyed(f"on {written(point)} it gives {' and also '.join(sorted(results))}")
+
+    return obeyed
+
+
+def _seen(value: Any, lines: Any, error: AlienError | None) -> str:
+    try:
+        return error.kind if error else Machine(_FUEL).text((value, list(lines)))
+    except AlienError as too_large:
+        return too_large.kind
+
+
+def _directly(rule: CodeRule, point: tuple[Any, ...], calls: int) -> str:
+    machine = Machine(_FUEL)
+    values = dict(zip(rule.parameters, copied(point), strict=True), calls=calls)
+    try:
+        return _seen(evaluate(rule.body, values, machine), machine.lines, None)
+    except AlienError as error:
+        return error.kind
+    except NATIVE_ERRORS as error:
+        return alien(error).kind
+
+
+def _compiled(rule: CodeRule, point: tuple[Any, ...], calls: int) -> str:
+    run = apply_rule(rule, copied(point), calls=calls, fuel=_FUEL)
+    return _seen(run.value, run.lines, run.error)
+
+
+def _in_a_program(rule: CodeRule, point: tuple[Any, ...]) -> str:
+    """The operation as a program calls it, within its scope."""
+    arguments = tuple(point[0]) if rule.gathers else point
+    names = tuple(f"x{position}" for position in range(len(arguments)))
+    use = Deliver(Operate(rule.target, tuple(map(Name, names))))
+    function = Craft("f", ("once", *names), (Sweep(("turn",), Name("once"), (use,)),))
+    run = call_entry(compile_program((function,), Language((rule,)), "f"), ("x", *arguments), fuel=_FUEL + 100)
+    return _seen(run.value, run.lines, run.error)

@@ -1,0 +1,285 @@
+"""Ways to get each standard operation in a world: its own operations with adapted arguments, and recipes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from worldsmith.compile.code.interpreter import rule_function
+from worldsmith.compile.code.limits import RUN_ERRORS
+from worldsmith.compile.code.parser import parse_program
+from worldsmith.compile.code.program import (
+    Block,
+    Call,
+    Craft,
+    Deliver,
+    Expression,
+    Literal,
+    Name,
+    Operate,
+    Set,
+    Statement,
+    Sweep,
+    Upon,
+    While,
+    children,
+    walk,
+)
+from worldsmith.compile.code.runtime import Machine
+from worldsmith.compile.code.values import copied, same
+from worldsmith.dsl.code.language import Language
+from worldsmith.dsl.code.rules import CodeRule, base_entries, operations
+from worldsmith.verify.code.domains import POINT_FUEL, Point
+from worldsmith.verify.code.standard import STANDARDS, Standard, standard_call, standardised
+
+_FAILED = object()
+_WAYS_KEPT = 3
+_HOME = {"push": "ANNEX", "push_front": "ANNEX", "grow": "ANNEX", "store": "IMPRINT"}
+_SHIFTS = [f"add(x, {amount})" for amount in (1, -1, 2, -2, 3, -3)]
+# In each, `x` is the value being adapted and `a` is the operation's first argument.
+_ARGUMENT_ADAPTERS = {
+    "int": ["neg(x)", *_SHIFTS[:2]],
+    "bool": ["negate(x)"],
+    "seq": ["reversed(x)", "padded_front(x)", "padded_back(x)"],
+    "bound": [*_SHIFTS, "sub(x, a)"],
+    "position": [*_SHIFTS, "neg(x)", "sub(-1, x)", "sub(length(a), x)", "sub(length(a), add(x, 1))"],
+}
+_RESULT_ADAPTERS = {"int": [*_SHIFTS, "neg(x)", "floordiv(x, 2)"], "bool": ["negate(x)"], "seq": ["reversed(x)"]}
+_NUMBER_TESTS = ["lt(x, 0)", "lt(0, x)", "lt(mod(x, 2), 1)"]
+_LENGTH_TESTS = ["lt(mod(length(x), 2), 1)", *(f"lt(length(x), {length})" for length in range(1, 9))]
+_TESTS = dict.fromkeys(("int", "bound", "position"), _NUMBER_TESTS) | dict.fromkeys(("seq", "place"), _LENGTH_TESTS)
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    """A standard program for `goal`. For a control, it is what to give the keyword in place of its one parameter."""
+
+    goal: str
+    parameters: tuple[str, ...]
+    body: Block
+    keyword: str = ""
+    """The loop keyword that using this way puts in a solution."""
+
+    @cached_property
+    def needs(self) -> frozenset[str]:
+        return needs_of(self.body) - {self.goal}
+
+    @cached_property
+    def tools(self) -> frozenset[str]:
+        own = {node.target for node in walk(self.body) if isinstance(node, Operate)}
+        return frozenset({*own, self.keyword} - {""})
+
+    @cached_property
+    def size(self) -> int:
+        return sum(1 for _ in walk(self.body))
+
+
+def needs_of(block: Sequence[Statement], in_sweep: bool = False) -> frozenset[str]:
+    """The standard operations and controls that a standard program uses. `UPON@SWEEP` is UPON in a SWEEP's body."""
+    needs: set[str] = set()
+    for node in block:
+        if isinstance(node, Call) and node.name.startswith("$"):
+            needs.add(node.name[1:])
+        elif isinstance(node, Upon | While | Sweep):
+            control = type(node).__name__.upper()
+            needs |= {control, f"{control}@SWEEP"} if in_sweep else {control}
+        needs |= needs_of(children(node), (in_sweep or isinstance(node, Sweep)) and not isinstance(node, Craft))
+    return frozenset(needs)
+
+
+def find_ways(language: Language) -> list[Way]:
+    """Every way found, for code inside a CRAFT. A rule that reads `calls` is never relied on."""
+    rules = [language.rule(target, ("CRAFT",)) for target in operations()]
+    ways = [way for rule in rules if not rule.reads_calls for way in _ways_by_operation(rule)]
+    for suffix, scopes in (("", ("CRAFT",)), ("@SWEEP", ("CRAFT", "SWEEP"))):
+        for control in ("UPON", "WHILE", "SWEEP"):
+            ways += _control_ways(control + suffix, language.rule(control, scopes))
+    return [*ways, *recipes()]
+
+
+@cache
+def recipes() -> tuple[Way, ...]:
+    text = Path(__file__).with_name("recipes.alien").read_text(encoding="utf-8")
+    crafts = [node for node in standardised(parse_program(text), STANDARDS) if isinstance(node, Craft)]
+    return tuple(Way(craft.name, craft.parameters, craft.body) for craft in crafts)
+
+
+def evaluate(node: Expression, values: dict[str, Any]) -> Any:
+    """The value of an adapter, which holds only standard operations."""
+    if isinstance(node, Name):
+        return values[node.name]
+    if isinstance(node, Literal):
+        return node.value
+    assert isinstance(node, Call)
+    return STANDARDS[node.name[1:]].meaning(*[evaluate(argument, values) for argument in node.args])
+
+
+@cache
+def _adapter(template: str, name: str) -> Expression:
+    (node,) = standardised(parse_program(re.sub(r"\bx\b", name, template)), STANDARDS)
+    assert isinstance(node, Call)
+    return node
+
+
+def _adapted(name: str, templates: Sequence[str]) -> list[Expression]:
+    return [Name(name), *(_adapter(template, name) for template in templates)]
+
+
+@cache
+def _argument_lists(name: str) -> tuple[tuple[Expression, ...], ...]:
+    """What might be given to a world's operation to get a standard one, simplest first."""
+    standard = STANDARDS[name]
+    kinds = zip(standard.parameters, standard.kinds, strict=False)
+    choices = [_adapted(parameter, _ARGUMENT_ADAPTERS.get(kind, ())) for parameter, kind in kinds]
+    if name == "slice":
+        choices[2].append(_adapter("sub(c, b)", "x"))
+    lists: list[tuple[Expression, ...]] = []
+    for args in product(*choices):
+        swaps = [(*args[1:2], *args[:1], *args[2:]), (*args[:-2], *args[-1:], *args[-2:-1])]
+        orders = [args, args[::-1], args[1:] + args[:1], args[-1:] + args[:-1], *swaps]
+        lists += dict.fromkeys(orders) if all(kind == "any" for kind in standard.kinds) else {args: 0, swaps[1]: 0}
+    plain = lists[0]
+    for filler in (Literal(0), Literal("")) if name[-1].isdigit() or name == "grow" else ():
+        lists += [(filler, *plain), (*plain, filler), (filler, *plain[::-1]), (*plain[::-1], filler)]
+    return tuple(sorted(lists, key=lambda args: sum(1 for _ in walk(args))))
+
+
+def _caller(rule: CodeRule, count: int) -> Callable[[list[Any]], Any] | None:
+    """A function that applies an operation to `count` arguments, if it can take that many."""
+    function, entry = rule_function(rule), base_entries()[rule.target]
+    gathers = rule.gathers or (entry.sugar == "gather" and count > 1)
+    if not gathers and count != len(rule.parameters):
+        return None
+
+    def call(values: list[Any]) -> Any:
+        machine = Machine(POINT_FUEL)
+        try:
+            result = function(machine, 0, 0, values) if gathers else function(machine, 0, 0, *values)
+        except RUN_ERRORS:
+            return _FAILED
+        return _FAILED if machine.lines else result
+
+    return call
+
+
+def _fitting(standard: Standard, rule: CodeRule, points: Sequence[Point]) -> Iterator[Expression]:
+    """The adapted uses of one operation that do what `standard` does at every point."""
+    results = _adapted("x", _RESULT_ADAPTERS.get(standard.kinds[-1], ()))
+    expectations = [(after, standard.meaning(*after)) for after in map(copied, points)]
+    callers = cache(lambda count: _caller(rule, count))
+    for args in _argument_lists(standard.name):
+        call, fits = callers(len(args)), results
+        if call is None:
+            continue
+        for point, (after, expected) in zip(points, expectations, strict=True):
+            values = dict(zip(standard.parameters, copied(point), strict=True))
+            result = call([evaluate(argument, values) for argument in args])
+            if result is _FAILED or not same(after, tuple(values.values())):
+                break
+            fits = [adapter for adapter in fits if standard.kinds[-1] == "void" or _gives(adapter, result, expected)]
+            if not fits:
+                break
+        else:
+            use, adapter = Operate(rule.target, args), fits[0]
+            if isinstance(adapter, Call):
+                yield Call(adapter.name, tuple(use if part == Name("x") else part for part in adapter.args))
+            else:
+                yield use
+
+
+def _gives(adapter: Expression, result: Any, expected: Any) -> bool:
+    return type(result) is type(expected) and same(expected, evaluate(adapter, {"x": result}))
+
+
+def _ending(standard: Standard, use: Expression) -> Statement:
+    return use if standard.kinds[-1] == "void" else Deliver(use)
+
+
+@lru_cache(maxsize=2048)
+def _ways_by_operation(rule: CodeRule) -> tuple[Way, ...]:
+    ways: list[Way] = []
+    for standard in STANDARDS.values():
+        if not _could_serve(standard, rule):
+            continue
+        found: list[Way] = []
+        for use in _fitting(standard, rule, standard.points):
+            way = Way(standard.name, standard.parameters, (_ending(standard, use),))
+            circular = standard.name in needs_of(way.body)
+            if not circular and not any(earlier.needs <= way.needs for earlier in found):
+                found.append(way)
+            if len(found) == _WAYS_KEPT or (found and not found[-1].needs):
+                break
+        if not found and "spent" not in standard.kinds and rule.target == _HOME.get(standard.name, standard.operation):
+            found = _piecewise(standard, rule)
+        ways += found
+    return tuple(ways)
+
+
+def _could_serve(standard: Standard, rule: CodeRule) -> bool:
+    """A quick test that spares the search: the operation takes these arguments, and gives this type."""
+    if rule.target == _HOME.get(standard.name, standard.operation):
+        return True
+    for point in standard.points[:8]:
+        call = _caller(rule, len(point))
+        result = call(list(copied(point))) if call else _FAILED
+        if type(result) is type(standard.meaning(*copied(point))):
+            return True
+    return False
+
+
+def _piecewise(standard: Standard, rule: CodeRule) -> list[Way]:
+    """A way that tests its arguments, and adapts a conditional operation differently on each side."""
+    kinds = list(zip(standard.parameters, standard.kinds, strict=False))
+    tests = [_adapter(template, parameter) for parameter, kind in kinds for template in _TESTS.get(kind, ())]
+    numbers = [Name(parameter) for parameter, kind in kinds if _TESTS.get(kind) is _NUMBER_TESTS]
+    tests += [standard_call("lt", *pair) for pair in (numbers, numbers[::-1]) if len(pair) == 2]
+    for test in tests:
+        holds = [evaluate(test, dict(zip(standard.parameters, point, strict=True))) for point in standard.points]
+        uses = []
+        for side in (True, False):
+            points = [point for point, held in zip(standard.points, holds, strict=True) if held == side]
+            fitting = (use for use in _fitting(standard, rule, points) if standard.name not in needs_of((use,)))
+            use = next(fitting, None) if points else None
+            if use is None:
+                break
+            uses.append((_ending(standard, use),))
+        else:
+            body = (Upon(((test, uses[0]),), uses[1]),)
+            if standard.name not in needs_of(body):
+                return [Way(standard.name, standard.parameters, body)]
+    return []
+
+
+@lru_cache(maxsize=256)
+def _control_ways(goal: str, rule: CodeRule) -> tuple[Way, ...]:
+    is_sweep = rule.target == "SWEEP"
+    points = STANDARDS["listed" if is_sweep else "negate"].points
+    call = _caller(rule, 1)
+    assert call is not None
+
+    def works(adapter: Expression, value: Any) -> bool:
+        result = call([evaluate(adapter, {"a": copied(value)})])
+        if is_sweep:
+            return type(result) in (list, tuple, str) and same(list(value), list(result))
+        return result is not _FAILED and bool(result) == value
+
+    adapters = [] if rule.reads_calls else _adapted("a", _ARGUMENT_ADAPTERS["seq" if is_sweep else "bool"])
+    fitting = [adapter for adapter in adapters if all(works(adapter, value) for (value,) in points)]
+    ways = [Way(goal, ("a",), (adapter,), "" if rule.target == "UPON" else rule.target) for adapter in fitting[:1]]
+    return (*ways, Way(goal, ("a",), sweep_by_while(Sweep(("v",), Name("a"), ()), "i"))) if is_sweep else tuple(ways)
+
+
+def sweep_by_while(loop: Sweep, counter: str) -> Block:
+    """The same loop without SWEEP. The counter moves first, so that BYPASS cannot skip it."""
+    items, at = Name(f"{counter}_items"), Name(counter)
+    turn = (
+        Set(loop.names, (standard_call("index", items, at),)),
+        Set((counter,), (standard_call("add", at, Literal(1)),)),
+    )
+    test = standard_call("lt", at, standard_call("length", items))
+    return (Set((items.name,), (loop.items,)), Set((counter,), (Literal(0),)), While(test, (*turn, *loop.body)))
