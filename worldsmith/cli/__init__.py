@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from worldsmith.cli import bench, worlds
+from worldsmith.cli import bench, decide, worlds
 from worldsmith.cli.output import print_error
 from worldsmith.errors import WorldsmithError
 
@@ -21,6 +21,7 @@ for command in (
     worlds.build,
     worlds.check,
     worlds.probe,
+    decide.decide,
     worlds.grade,
     worlds.verify,
     bench.bench,

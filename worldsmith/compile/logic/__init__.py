@@ -1,0 +1,1 @@
+"""What logic rules mean: the calculus, the proof checker and the grading of answers."""

@@ -1,0 +1,72 @@
+"""A calculus: the base's forms with one set of rules applied."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from worldsmith.dsl.logic.base import Names, base_rules
+from worldsmith.dsl.logic.rules import PROOF, Guard, GuardKind, Patch, Schema, permitted_heads, tightest
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """One way to use a rule's name. `rules` are the ids and patches that restrict it, or the one that allows it."""
+
+    name: str
+    schema: Schema
+    either_order: bool = False
+    rules: tuple[tuple[str, Patch], ...] = ()
+
+    @cached_property
+    def allowed_by(self) -> str | None:
+        return next((rule_id for rule_id, patch in self.rules if patch.kind == "allows"), None)
+
+    @cached_property
+    def off(self) -> bool:
+        return any(patch.kind == "off" for _, patch in self.rules)
+
+    @cached_property
+    def guards(self) -> tuple[Guard, ...]:
+        return tuple(guard for _, patch in self.rules for guard in patch.guards)
+
+    @cached_property
+    def heads(self) -> Mapping[str, tuple[str, ...]]:
+        return {variable: permitted_heads(self.guards, variable) for variable in self.schema.variables}
+
+    @cached_property
+    def max_depth(self) -> int | None:
+        return tightest(self.guards, "depth")
+
+    @cached_property
+    def max_uses(self) -> int | None:
+        return tightest(self.guards, "uses")
+
+    def has(self, kind: GuardKind) -> bool:
+        return any(guard.kind == kind for guard in self.guards)
+
+
+class Calculus:
+    def __init__(self, patches: Mapping[str, Patch] | None = None, names: Names | None = None) -> None:
+        self.patches = dict(patches or {})
+        self.names = names or Names()
+        restrictions = [(i, patch) for i, patch in self.patches.items() if patch.kind in ("off", "requires")]
+        self.about_proofs = tuple((i, patch) for i, patch in restrictions if patch.target == PROOF)
+        self.forms = {
+            name: [Form(name, rule.schema, rule.either_order, tuple(r for r in restrictions if r[1].target == name))]
+            for name, rule in base_rules().items()
+        }
+        """For each name, its standard form and then those that rules allow."""
+        for rule_id, patch in self.patches.items():
+            if patch.kind == "allows" and patch.schema:
+                self.forms[patch.target].append(Form(patch.target, patch.schema, rules=((rule_id, patch),)))
+        self.enabled = tuple(form for forms in self.forms.values() for form in forms if not form.off)
+        self.deepest = 1 + max((form.max_depth for form in self.enabled if form.max_depth is not None), default=-1)
+        """From this depth on, no guard tells one depth from the next."""
+
+    def without(self, *rule_ids: str) -> Calculus:
+        return Calculus({i: patch for i, patch in self.patches.items() if i not in rule_ids}, self.names)
+
+    def with_rule(self, rule_id: str, patch: Patch) -> Calculus:
+        return Calculus(self.patches | {rule_id: patch}, self.names)

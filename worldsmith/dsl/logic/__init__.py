@@ -1,0 +1,1 @@
+"""The text of logic rules: formulas, schemas, guards, and the base rules."""

@@ -1,0 +1,1 @@
+"""The built-in explorers of the logic base."""

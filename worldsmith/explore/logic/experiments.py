@@ -1,0 +1,134 @@
+"""The scientist's next probe: many specimens in one proof, with those most likely to pass first.
+
+A refusal ends a probe, so each costs one. An accepted step costs only its lines, and rules out every candidate that
+it would break.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from math import exp
+
+from worldsmith.compile.logic.calculus import Calculus, Form
+from worldsmith.compile.logic.proofs import Proof
+from worldsmith.compile.logic.specimens import Specimen, assemble
+from worldsmith.explore.logic.beliefs import Beliefs, best_guess
+from worldsmith.explore.logic.candidates import Candidates
+from worldsmith.seeds import stream
+
+_RANDOM_SPECIMENS = 60
+_CAUTION = 3
+"""The power of a specimen's chance to pass. A step that could break many rules says little when it is refused."""
+
+
+@dataclass(frozen=True)
+class _Trial:
+    specimen: Specimen
+    lines: int
+    risks: int
+    """The candidates that would refuse it."""
+    uses: tuple[tuple[Form, int], ...]
+
+
+def next_probe(candidates: Candidates, beliefs: Beliefs, max_lines: int) -> Proof | None:
+    """None if no specimen could teach anything more."""
+    outlook = _Outlook(candidates, beliefs)
+    trials = [trial for start in _starts(candidates, beliefs, outlook) for trial in _trials(candidates, start)]
+    chosen: list[Specimen] = []
+    used: Counter[Form] = Counter()
+    room = max_lines
+    while True:
+        scored = []
+        for trial in trials:
+            risks = trial.risks
+            for form, count in trial.uses:
+                risks |= candidates.overused(form, used[form] + count)
+            if trial.lines <= room and (worth := outlook.worth(risks)):
+                scored.append((worth / trial.lines, trial, risks))
+        if not scored:
+            return assemble(chosen) if chosen else None
+        _, trial, risks = max(scored, key=lambda entry: entry[0])
+        chosen.append(trial.specimen)
+        used.update(dict(trial.uses))
+        room -= trial.lines
+        outlook.suppose_passed(risks)
+        trials = [entry[1] for entry in scored]
+
+
+def long_shot(beliefs: Beliefs) -> Proof | None:
+    """A try at a new form of which nothing is known."""
+    return next((assemble([Specimen(form.name, form.schema)]) for form in beliefs.untried), None)
+
+
+class _Outlook:
+    def __init__(self, candidates: Candidates, beliefs: Beliefs) -> None:
+        self._weight = candidates.weight
+        self._certain = sum({cause for cause in beliefs.causes if cause.bit_count() == 1})
+        self._open = [cause for cause in beliefs.causes if cause.bit_count() > 1]
+        self._unsuspected = beliefs.possible & candidates.restrictions
+        for cause in beliefs.causes:
+            self._unsuspected &= ~cause
+
+    def chance(self, risks: int) -> float:
+        """Of passing."""
+        if risks & self._certain:
+            return 0
+        chance = exp(-self._weight(risks & self._unsuspected))
+        for cause in self._open:
+            if cause & risks:
+                chance *= self._weight(cause & ~risks) / self._weight(cause)
+        return chance
+
+    def worth(self, risks: int) -> float:
+        if risks & self._certain:
+            return 0
+        tested = self._weight(risks & self._unsuspected)
+        for cause in self._open:
+            if cause & risks:
+                tested += self._weight(cause & risks) / self._weight(cause)
+        return tested and tested * self.chance(risks) ** _CAUTION
+
+    def suppose_passed(self, risks: int) -> None:
+        self._unsuspected &= ~risks
+        self._open = [cause & ~risks for cause in self._open]
+
+
+def _starts(candidates: Candidates, beliefs: Beliefs, outlook: _Outlook) -> Iterator[Specimen]:
+    """For each form, the plainest specimen that is expected to pass, built from the least restricted rules."""
+    believed = Calculus({str(n): patch for n, patch in enumerate(best_guess(candidates, beliefs.causes))})
+
+    def safest(*names: str) -> str:
+        return min(names, key=lambda name: (believed.forms[name][0].off, len(believed.forms[name][0].guards)))
+
+    carrier, touch = safest("reit", "AND_E1", "AND_E2", "BOT_E", "DNE"), safest("reit", "OR_I1", "OR_I2")
+    for form in (*candidates.standard.values(), *beliefs.forms):
+        known = next((each for each in believed.forms[form.name] if each.schema == form.schema), form)
+        if known.off:
+            continue
+        plain = Specimen(form.name, form.schema, carrier=carrier, touch=touch)
+        start = plain.changed(*((variable, heads[0]) for variable, heads in known.heads.items() if heads))
+        choices = (specimen for distance in range(3) for specimen in start.around(distance))
+        yield next((each for each in choices if outlook.chance(_trial(candidates, each).risks)), start)
+
+
+@lru_cache(maxsize=512)
+def _trials(candidates: Candidates, start: Specimen) -> list[_Trial]:
+    random = stream(0, "logic experiments", f"{start.rule} {start.schema}")
+    mixed = (start.shuffled(random, random.randint(2, 4)) for _ in range(_RANDOM_SPECIMENS))
+    # Some conditions show only inside a subproof, which may itself need other scaffolding.
+    inside = start.changed(("place", (1, "premise"))).around(1)
+    specimens = dict.fromkeys([start, *start.around(1), *inside, *mixed])
+    return [_trial(candidates, specimen) for specimen in specimens]
+
+
+@lru_cache(maxsize=20_000)
+def _trial(candidates: Candidates, specimen: Specimen) -> _Trial:
+    readings = candidates.read(assemble([specimen]))
+    risks = 0
+    for reading in readings:
+        risks |= reading.about_proofs | sum(reading.forms.values())
+    uses = Counter(form for reading in readings for form in reading.forms)
+    return _Trial(specimen, len(readings), risks, tuple(uses.items()))

@@ -1,0 +1,1 @@
+"""New things for the logic base: theorems, worked examples, probes and specs."""

@@ -1,0 +1,114 @@
+"""Random logic specs, and the starter spec."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from random import Random
+from string import Template as TextTemplate
+
+from worldsmith.compile.logic.calculus import Calculus
+from worldsmith.compile.logic.separating import witness
+from worldsmith.dsl.logic.parser import clash
+from worldsmith.dsl.logic.rules import Patch
+from worldsmith.errors import CheckFailed
+from worldsmith.forge.logic.catalogue import Section, catalogue
+from worldsmith.forge.logic.pool import Pool
+from worldsmith.forge.logic.shapes import side
+from worldsmith.seeds import digest, stream
+from worldsmith.verify.logic.decider import QUICK
+from worldsmith.world import Difficulty, Spec, Split, TaskOptions
+
+_RULES: dict[Difficulty, dict[Section, int]] = {
+    "easy": {"mild": 7, "rare": 0, "forms": 1},
+    "standard": {"mild": 12, "rare": 1, "forms": 3},
+    "hard": {"mild": 17, "rare": 2, "forms": 5},
+}
+_ATTEMPTS = 30
+_REPAIRS = 8
+_PICKS = 200
+_MOST_ABOUT_ONE_NAME = 3
+# On this many random valid sequents, a usable world leaves few unknown, and certifies enough but not most.
+_SURVEYED, _MAX_UNKNOWN, _CERTIFIED = 100, 8, range(15, 56)
+
+
+def starter_text(name: str) -> str:
+    text = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")
+    return TextTemplate(text).substitute(name=json.dumps(name, ensure_ascii=False))
+
+
+def draw_spec(seed: int, difficulty: Difficulty, split: Split | None, excluded: Collection[str]) -> Spec:
+    """A spec whose rules pass a quick gate. `excluded` are meanings that no rule may have."""
+    shelves = {
+        section: [
+            patches
+            for template in catalogue()
+            if template.section == section and split in (None, side(template.text))
+            if (patches := [patch for patch in template.patches if patch.meaning not in excluded])
+        ]
+        for section in _RULES[difficulty]
+    }
+    slots = [shelves[section] for section, count in _RULES[difficulty].items() for _ in range(count)]
+    for attempt in range(_ATTEMPTS):
+        if drawn := _draw_rules(stream(seed, f"logic {difficulty} rules", attempt), slots, split):
+            rules = {f"L{number:02}": patch.text() for number, patch in enumerate(sorted(drawn, key=_order), 1)}
+            return Spec(
+                name=f"logic-{difficulty}-{digest(seed, 'logic name', json.dumps(rules))[:8]}",
+                base="logic",
+                rules=rules,
+                seed=int(digest(seed, "logic seed", difficulty)[:32], 16),
+                description=f"Natural deduction with {len(rules)} hidden rules, drawn from the catalogue.",
+                tasks=TaskOptions(difficulty=difficulty, split=split),
+            )
+    raise CheckFailed(
+        f"no usable {difficulty} logic world was found in {_ATTEMPTS} draws; "
+        "the rules that the split and the known worlds leave may be exhausted"
+    )
+
+
+def _order(patch: Patch) -> tuple[bool, str]:
+    return patch.kind == "allows", patch.text()
+
+
+def _calculus(patches: Sequence[Patch]) -> Calculus:
+    return Calculus({str(number): patch for number, patch in enumerate(patches)})
+
+
+def _draw_rules(random: Random, slots: Sequence[list[list[Patch]]], split: Split | None) -> list[Patch] | None:
+    """Fill every slot from its shelf of templates, then replace each rule that no theorem exercises."""
+    chosen: dict[int, Patch] = {}
+    for _ in range(_REPAIRS):
+        for slot, shelf in enumerate(slots):
+            if slot not in chosen:
+                picks = (random.choice(random.choice(shelf)) for _ in range(_PICKS if shelf else 0))
+                if (patch := next((each for each in picks if _fits(each, list(chosen.values()))), None)) is None:
+                    return None
+                chosen[slot] = patch
+        pool = Pool(Calculus({str(slot): patch for slot, patch in chosen.items()}), split, spare_unprovable=0)
+        if pool.survey(random, _SURVEYED, QUICK)["proved"] > _SURVEYED - _CERTIFIED.start:
+            return None
+        idle = [slot for slot in chosen if not _is_exercised(pool, str(slot), random)]
+        if not idle:
+            verdicts = pool.survey(random, _SURVEYED)
+            usable = verdicts["unknown"] <= _MAX_UNKNOWN and verdicts["certified"] in _CERTIFIED
+            return list(chosen.values()) if usable else None
+        for slot in idle:
+            del chosen[slot]
+    return None
+
+
+def _fits(patch: Patch, others: Sequence[Patch]) -> bool:
+    related = [other for other in others if other.target == patch.target]
+    if len(related) >= _MOST_ABOUT_ONE_NAME or any(clash(patch, other) for other in related):
+        return False
+    if patch.kind == "allows" and any(other.kind == "allows" and other.schema == patch.schema for other in others):
+        return False
+    together = _calculus([*others, patch])
+    affected = [rule_id for rule_id, other in together.patches.items() if other.target == patch.target]
+    return all(witness(together, rule_id, distance=2) for rule_id in affected)
+
+
+def _is_exercised(pool: Pool, rule_id: str, random: Random) -> bool:
+    found = sum(rule_id in theorem.requires for theorem in pool.theorems.values())
+    return found >= 2 or pool.aim(random, rule_id, 2 - found, tries=40) == 2 - found

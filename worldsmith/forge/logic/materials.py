@@ -1,0 +1,164 @@
+"""All that a logic world's build makes: theorems, practice tasks, examples, probes and canaries."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from random import Random
+
+from worldsmith.compile.logic.proofs import Proof, parse_proof, show_proof
+from worldsmith.compile.logic.semantics import LogicSemantics
+from worldsmith.dsl.logic.parser import parse_claim
+from worldsmith.errors import CheckFailed, place_of
+from worldsmith.forge.logic.examples import fixed_probes, worked_examples
+from worldsmith.forge.logic.pool import MAX_PROOF_LINES, Pool, Theorem
+from worldsmith.forge.logic.selection import Aims, Entry, select
+from worldsmith.forge.logic.sequents import identity, is_consistent
+from worldsmith.forge.logic.tasks import describe_tasks, make_tasks
+from worldsmith.seeds import stream
+from worldsmith.verify.logic.certificate import Certificate
+from worldsmith.verify.logic.consistency import decide_canaries
+from worldsmith.verify.logic.decider import PATIENT
+from worldsmith.world import Check, Materials, Observation, Spec
+
+PRACTICE_TASKS = 48
+SURVEYED = 200
+MAX_UNKNOWN = 0.05
+_UNPROVABLE_SHARE = 25 / 70
+_ROUNDS = 4
+# For each difficulty: how many lines make a proof long, the share of long proofs, the most lines, and how many
+# connectives are added to the formulas of larger sequents.
+_WORK = {"easy": (6, 0.4, 11, (0, 1)), "standard": (12, 0.45, 40, (1, 2)), "hard": (18, 0.55, MAX_PROOF_LINES, (2, 3))}
+
+
+def forge_materials(semantics: LogicSemantics, probe_lines: int) -> Materials:
+    spec, calculus = semantics.spec, semantics.calculus
+    options, names = spec.tasks, calculus.names
+    aims = Aims(tuple(semantics.separating), *_WORK[options.difficulty][:3], options.emphasis)
+    unprovable = round(options.count * _UNPROVABLE_SHARE) if options.unprovable is None else options.unprovable
+    practice_unprovable = round(PRACTICE_TASKS * unprovable / options.count)
+
+    pool = Pool(calculus, options.split, 2 * (unprovable + practice_unprovable))
+    verdicts = pool.survey(stream(spec.seed, "logic survey"), SURVEYED)
+    own = _own_theorems(spec, pool)
+    _fill(pool, spec, aims, unprovable + practice_unprovable)
+
+    taken = {theorem.key for theorem in own}
+    if spec.examples:
+        sources = [str(example).strip() for example in spec.examples]
+        shown = [parse_proof(source, names) for source in sources]
+    else:
+        shown = worked_examples(semantics, pool.theorems.values(), taken, stream(spec.seed, "logic examples"))
+        sources = [show_proof(proof, names) for proof in shown]
+    taken |= {identity(proof.sequent) for proof in shown}
+
+    random = stream(spec.seed, "logic tasks")
+    held_out = _choose(pool, random, aims, own, taken, options.count, unprovable)
+    taken |= {theorem.key for entry in held_out for theorem in entry}
+    practice = _choose(pool, random, replace(aims, emphasis=None), [], taken, PRACTICE_TASKS, practice_unprovable, True)
+
+    unknown = verdicts["unknown"] / SURVEYED
+    survey = (
+        f"of {SURVEYED} random valid sequents, {verdicts['proved']} are proved, {verdicts['certified']} certified and "
+        f"{verdicts['unknown']} unknown: {unknown:.1%} (aim: {MAX_UNKNOWN:.0%} or less)"
+    )
+    return Materials(
+        examples=tuple(Observation(source, semantics.probe(source).text) for source in sources),
+        tasks=make_tasks(held_out, "T", names, random, own),
+        practice=make_tasks(practice, "P", names, random),
+        probes=fixed_probes(spec.seed, names, probe_lines),
+        checks=(
+            Check("decidability", "tested" if unknown <= MAX_UNKNOWN else "unknown", survey),
+            *describe_tasks(held_out, aims, options.count, unprovable),
+        ),
+        facts={
+            "survey": {verdict: verdicts[verdict] for verdict in ("proved", "certified", "unknown")},
+            "canaries": {str(s): e.to_json() for s, e in decide_canaries(calculus) if isinstance(e, Certificate)},
+            "separating": {i: [show_proof(p, names) for p in probes] for i, probes in semantics.separating.items()},
+        },
+    )
+
+
+def _own_theorems(spec: Spec, pool: Pool) -> list[Theorem]:
+    theorems: dict[str, Theorem] = {}
+    problems = []
+    for text in spec.tasks.own:
+        sequent = parse_claim(text)
+        where = f"`{sequent}`" + (f" ({place})" if (place := place_of(text)) else "")
+        if not is_consistent(pool.calculus, sequent):
+            problems.append(f"the premises of {where} contradict each other, or do so after a `cites premise` form")
+        elif identity(sequent) in theorems:
+            problems.append(f"{where} repeats an earlier theorem")
+        elif (evidence := pool.decider.decide(sequent, PATIENT)) is None:
+            problems.append(f"{where} stays unknown: neither a proof nor a certificate was found; change or remove it")
+        else:
+            theorems[identity(sequent)] = pool.describe(sequent, evidence)
+    if problems:
+        raise CheckFailed("\n".join([f"{spec.name} is not a fair test", *(f"tasks.own: {each}" for each in problems)]))
+    return list(theorems.values())
+
+
+def _fill(pool: Pool, spec: Spec, aims: Aims, unprovable: int) -> None:
+    """Draw until the pool offers a real choice, or until more drawing is plainly of no use."""
+    total = spec.tasks.count + PRACTICE_TASKS
+    for number in range(_ROUNDS):
+        random = stream(spec.seed, "logic pool", number)
+        for extra in _WORK[spec.tasks.difficulty][3]:
+            pool.draw(random, total, extra)
+        for rule_id in aims.rules:
+            wanted = 2 + total // (2 * len(aims.rules))
+            if aims.emphasis and rule_id in aims.emphasis.rules:
+                wanted += round(2 * aims.emphasis.share * spec.tasks.count / len(aims.emphasis.rules))
+            pool.aim(random, rule_id, wanted, tries=20 * wanted)
+        theorems = pool.theorems.values()
+        certified = sum(not theorem.provable for theorem in theorems)
+        long = sum(theorem.lines >= aims.long_lines for theorem in theorems)
+        if (certified >= 2 * unprovable or certified == 0) and long >= aims.long_share * total:
+            return
+
+
+def _choose(
+    pool: Pool,
+    random: Random,
+    aims: Aims,
+    own: Sequence[Theorem],
+    taken: Collection[str],
+    count: int,
+    unprovable: int,
+    fill: bool = False,
+) -> list[Entry]:
+    """Up to `count` theorems. With `fill`, provable ones make up for any unprovable ones that the pool lacks."""
+    own_unprovable = sum(not theorem.provable for theorem in own)
+    unprovable = min(max(unprovable, own_unprovable), count - (len(own) - own_unprovable))
+    room = count - unprovable - (len(own) - own_unprovable)
+    keys = set(taken)
+    fixed: list[Entry] = []
+    for theorem in own:
+        twins = [] if theorem.provable or not room else [t for t in pool.twins(theorem, random) if t.key not in keys]
+        fixed.append((theorem, *twins[:1]))
+        keys.update(twin.key for twin in twins[:1])
+        room -= len(twins[:1])
+
+    free = [theorem for theorem in pool.theorems.values() if theorem.key not in keys]
+    certified = [theorem for theorem in free if not isinstance(theorem.evidence, Proof)]
+    wanted = unprovable - own_unprovable
+    pairs = [(t, twin) for t in certified if wanted for twin in pool.twins(t, random) if twin.key not in keys]
+    paired = min(wanted, room, len(_disjoint(pairs)))
+    lone = max(0, wanted - room)
+    singles = count - sum(map(len, fixed)) - 2 * paired - min(lone, len(certified)) if fill else room - paired
+    kinds: list[tuple[Sequence[Entry], int]] = [
+        (pairs, paired),
+        ([(theorem,) for theorem in certified], lone),
+        ([(theorem,) for theorem in free if theorem.provable], singles),
+    ]
+    return select(random, aims, fixed, kinds)
+
+
+def _disjoint(entries: Sequence[Entry]) -> list[Entry]:
+    keys: set[str] = set()
+    kept = []
+    for entry in entries:
+        if keys.isdisjoint(theorem.key for theorem in entry):
+            keys.update(theorem.key for theorem in entry)
+            kept.append(entry)
+    return kept

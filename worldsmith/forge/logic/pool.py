@@ -1,0 +1,158 @@
+"""The pool of settled theorems from which a world's tasks are chosen."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from random import Random
+
+from worldsmith.compile.logic.calculus import Calculus
+from worldsmith.compile.logic.checker import check
+from worldsmith.compile.logic.proofs import Proof
+from worldsmith.dsl.logic.base import base_rules
+from worldsmith.dsl.logic.formulas import Sequent, connectives
+from worldsmith.dsl.logic.rules import Patch
+from worldsmith.forge.logic.sequents import aimed_at, identity, is_consistent, is_tight, neighbours, random_valid
+from worldsmith.forge.logic.shapes import shape, side
+from worldsmith.verify.logic.certificate import Certificate, certifies
+from worldsmith.verify.logic.decider import QUICK, THOROUGH, Decider
+from worldsmith.verify.logic.grounding import Tier
+from worldsmith.verify.logic.prover import CHEAP_TIERS, prove, textbook_proof
+from worldsmith.verify.logic.truth import is_sound, is_valid
+from worldsmith.world import Split
+
+MAX_PROOF_LINES = 60
+_MAX_CONNECTIVES = 16
+_TWINS_KEPT = 4
+_TWINS_TRIED = 14
+_CERTIFIABLE = ("head", "depth", "uses", "premise")
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    sequent: Sequent
+    key: str
+    evidence: Proof | Certificate
+    requires: tuple[str, ...]
+    textbook: Proof | None
+    by_the_book: bool
+    """Its textbook proof is accepted."""
+
+    @property
+    def provable(self) -> bool:
+        return isinstance(self.evidence, Proof)
+
+    @property
+    def lines(self) -> int:
+        return len(self.evidence.steps) if isinstance(self.evidence, Proof) else 0
+
+
+class Pool:
+    def __init__(self, calculus: Calculus, split: Split | None, spare_unprovable: int) -> None:
+        """Unprovable theorems are dear, so only `spare_unprovable` are kept beyond those that `aim` looks for."""
+        self._spare = spare_unprovable
+        self.calculus, self._split = calculus, split
+        self.decider = Decider(calculus)
+        self.theorems: dict[str, Theorem] = {}
+        self._tried: set[str] = set()
+        self._twins: dict[Theorem, list[Theorem]] = {}
+        self._reverted = {rule_id: calculus.without(rule_id) for rule_id in calculus.patches}
+        self._alone = {rule_id: Calculus({rule_id: patch}) for rule_id, patch in calculus.patches.items()}
+        self._intuitionistic = Calculus(
+            {name: Patch(name, "off", base_rules()[name].schema) for name in ("LEM", "DNE")}
+        )
+
+    def survey(self, random: Random, count: int, effort: int = THOROUGH) -> Counter[str]:
+        """Settle random valid sequents, keep the useful ones, and count each verdict."""
+        verdicts: Counter[str] = Counter()
+        for _ in range(count):
+            sequent = random_valid(random)
+            evidence = self.decider.decide(sequent, effort)
+            verdicts["unknown" if evidence is None else "proved" if isinstance(evidence, Proof) else "certified"] += 1
+            if self._is_new(sequent) and evidence:
+                self._keep(sequent, evidence)
+        return verdicts
+
+    def draw(self, random: Random, count: int, extra: int) -> None:
+        for _ in range(count):
+            self._offer(random_valid(random, extra), QUICK)
+
+    def aim(self, random: Random, rule_id: str, wanted: int, tries: int) -> int:
+        """Look for `wanted` more theorems that require a rule, and say how many were found."""
+        patch, found = self.calculus.patches[rule_id], 0
+        unsound = patch.kind == "allows" and patch.schema is not None and not is_sound(patch.schema)
+        for _ in range(tries):
+            sequent = aimed_at(random, patch)
+            if is_tight(sequent) or (unsound and not is_valid(sequent)):
+                theorem = self._offer(sequent, QUICK if unsound else THOROUGH, rule_id)
+                found += theorem is not None and rule_id in theorem.requires
+                if found == wanted:
+                    break
+        return found
+
+    def twins(self, theorem: Theorem, random: Random) -> list[Theorem]:
+        """Provable theorems one edit away, with the same status in intuitionistic logic."""
+        if theorem not in self._twins:
+            found = self._twins.setdefault(theorem, [])
+            near = [each for each in dict.fromkeys(neighbours(theorem.sequent)) if is_tight(each) and self._fits(each)]
+            status = self._is_constructive(theorem.sequent)
+            for sequent in random.sample(near, len(near))[:_TWINS_TRIED]:
+                if len(found) < _TWINS_KEPT and self._is_constructive(sequent) == status:
+                    proof = prove(self.calculus, sequent, CHEAP_TIERS)
+                    if proof and len(proof.steps) <= MAX_PROOF_LINES:
+                        found.append(self.describe(sequent, proof))
+        return self._twins[theorem]
+
+    def describe(self, sequent: Sequent, evidence: Proof | Certificate) -> Theorem:
+        textbook = textbook_proof(sequent)
+        by_the_book = textbook is not None and check(self.calculus, textbook) is None
+        if textbook and by_the_book:
+            return Theorem(sequent, identity(sequent), textbook, (), textbook, True)
+        requires = [i for i in self.calculus.patches if self._is_required(i, sequent, evidence, textbook)]
+        return Theorem(sequent, identity(sequent), evidence, tuple(requires), textbook, False)
+
+    def _is_required(
+        self, rule_id: str, sequent: Sequent, evidence: Proof | Certificate, textbook: Proof | None
+    ) -> bool:
+        patch = self.calculus.patches[rule_id]
+        if isinstance(evidence, Certificate):
+            # A certificate cannot see the other guards, so it stands whether or not they do.
+            seen = patch.kind == "off" or (
+                patch.kind == "requires" and any(g.kind in _CERTIFIABLE for g in patch.guards)
+            )
+            reverted = self._reverted[rule_id]
+            return seen and not certifies(reverted, sequent, evidence) and bool(prove(reverted, sequent, CHEAP_TIERS))
+        if patch.kind == "allows":
+            return check(self._reverted[rule_id], evidence) is not None
+        return textbook is not None and check(self._alone[rule_id], textbook) is not None
+
+    def _is_constructive(self, sequent: Sequent) -> bool:
+        return prove(self._intuitionistic, sequent, [Tier.NORMAL]) is not None
+
+    def _fits(self, sequent: Sequent) -> bool:
+        if sum(map(connectives, sequent.formulas)) > _MAX_CONNECTIVES or len(sequent.premises) > 4:
+            return False
+        return self._split in (None, side(shape(sequent))) and is_consistent(self.calculus, sequent)
+
+    def _is_new(self, sequent: Sequent) -> bool:
+        if not self._fits(sequent) or (key := identity(sequent)) in self._tried:
+            return False
+        self._tried.add(key)
+        return True
+
+    def _offer(self, sequent: Sequent, effort: int, aim: str | None = None) -> Theorem | None:
+        evidence = self.decider.decide(sequent, effort) if self._is_new(sequent) else None
+        return self._keep(sequent, evidence, aim) if evidence else None
+
+    def _keep(self, sequent: Sequent, evidence: Proof | Certificate, aim: str | None = None) -> Theorem | None:
+        if isinstance(evidence, Certificate):
+            wanted = aim is not None and self._is_required(aim, sequent, evidence, None)
+            if not is_valid(sequent) or not (wanted or self._spare):
+                return None
+            self._spare -= not wanted
+        theorem = self.describe(sequent, evidence)
+        # An unprovable theorem that no single rule accounts for would say nothing about which rule was missed.
+        if theorem.lines > MAX_PROOF_LINES or not (theorem.provable or theorem.requires):
+            return None
+        self.theorems[theorem.key] = theorem
+        return theorem

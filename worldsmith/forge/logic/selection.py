@@ -1,0 +1,118 @@
+"""Choosing a set of theorems that needs real work, covers the rules, and gives nothing away by its shapes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import TypeAlias
+
+from worldsmith.forge.logic.pool import Theorem
+from worldsmith.forge.logic.shapes import features
+from worldsmith.world import Emphasis
+
+Entry: TypeAlias = tuple[Theorem, ...]
+"""A theorem alone, or an unprovable one and its twin."""
+
+MAX_SHARE_BEHIND_ONE_RULE = 0.4
+_SWAPS_PER_TASK = 150
+
+
+@dataclass(frozen=True)
+class Aims:
+    rules: tuple[str, ...]
+    long_lines: int
+    long_share: float
+    """The share of reference proofs that should have `long_lines` or more."""
+    max_lines: int
+    emphasis: Emphasis | None = None
+
+    def emphasised(self, theorem: Theorem) -> bool:
+        return self.emphasis is not None and any(rule_id in theorem.requires for rule_id in self.emphasis.rules)
+
+
+def select(
+    random: Random, aims: Aims, fixed: Sequence[Entry], kinds: Sequence[tuple[Sequence[Entry], int]]
+) -> list[Entry]:
+    """The fixed entries, and up to so many of each kind, improved by random swaps."""
+    tally = _Tally(aims)
+    for entry in fixed:
+        tally.add(entry, 1)
+    slots: list[tuple[Sequence[Entry], Entry]] = []
+    for entries, wanted in kinds:
+        goal = len(slots) + wanted
+        for entry in entries:
+            if len(slots) < goal and tally.has_room_for(entry):
+                tally.add(entry, 1)
+                slots.append((entries, entry))
+    cost = tally.cost()
+    for _ in range(_SWAPS_PER_TASK * min(sum(len(entry) for _, entry in slots), 200)):
+        at = random.randrange(len(slots))
+        entries, old = slots[at]
+        new = random.choice(entries)
+        tally.add(old, -1)
+        if tally.has_room_for(new):
+            tally.add(new, 1)
+            if (changed := tally.cost()) <= cost:
+                slots[at], cost = (entries, new), changed
+                continue
+            tally.add(new, -1)
+        tally.add(old, 1)
+    return [*fixed, *(entry for _, entry in slots)]
+
+
+class _Tally:
+    def __init__(self, aims: Aims) -> None:
+        self._aims = aims
+        self._keys: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
+        self._required: Counter[str] = Counter()
+        self._behind: Counter[str] = Counter()
+        self._shapes: dict[tuple[str, str], list[int]] = {}
+        self._features: dict[Theorem, list[list[int]]] = {}
+
+    def has_room_for(self, entry: Entry) -> bool:
+        return not any(self._keys[theorem.key] for theorem in entry)
+
+    def add(self, entry: Entry, sign: int) -> None:
+        for theorem in entry:
+            if theorem not in self._features:
+                self._features[theorem] = [self._shapes.setdefault(f, [0, 0]) for f in features(theorem.sequent)]
+            provable = theorem.provable
+            for by_class in self._features[theorem]:
+                by_class[provable] += sign
+            self._keys[theorem.key] += sign
+            self._counts["provable" if provable else "unprovable"] += sign
+            self._counts["long"] += sign * (theorem.lines >= self._aims.long_lines)
+            self._counts["too long"] += sign * (theorem.lines > self._aims.max_lines)
+            self._counts["by the book"] += sign * theorem.by_the_book
+            self._counts["trivial"] += sign * (0 < theorem.lines < 4)
+            self._counts["emphasised"] += sign * self._aims.emphasised(theorem)
+            for rule_id in theorem.requires:
+                self._required[rule_id] += sign
+                self._behind[rule_id] += sign * (not provable)
+
+    def cost(self) -> float:
+        aims, counts = self._aims, self._counts
+        provable, unprovable = counts["provable"], counts["unprovable"]
+        emphasis = aims.emphasis.share * (provable + unprovable) if aims.emphasis else 0
+        most_behind = MAX_SHARE_BEHIND_ONE_RULE * unprovable
+        cost = (
+            50 * max(0, emphasis - counts["emphasised"])
+            + 5 * max(0, aims.long_share * provable - counts["long"])
+            + 5 * _excess(self._behind.values(), most_behind)
+            + 2 * counts["too long"]
+            # A few theorems that the textbook does prove keep a first score from being 0 whatever the explorer can do.
+            + 3 * abs(counts["by the book"] - provable // 9)
+            + 0.5 * counts["trivial"]
+            + sum(8 / (1 + 3 * self._required[rule_id]) for rule_id in aims.rules)
+        )
+        if provable and unprovable:
+            gaps = [abs(no / unprovable - yes / provable) for no, yes in self._shapes.values()]
+            cost += 40 * sum(gap * gap for gap in gaps) + 100 * _excess(gaps, 0.2)
+        return cost
+
+
+def _excess(values: Iterable[float], limit: float) -> float:
+    return sum(value - limit for value in values if value > limit)

@@ -1,0 +1,190 @@
+"""Candidate theorems: random sequents, ones aimed at a rule, and a theorem's near neighbours."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from random import Random
+
+from worldsmith.compile.logic.calculus import Calculus
+from worldsmith.dsl.logic.formulas import (
+    ARITY,
+    BOT,
+    HEADS,
+    Formula,
+    Sequent,
+    atoms,
+    connectives,
+    parts,
+    subformulas,
+    substitute,
+)
+from worldsmith.dsl.logic.rules import Patch, Schema, permitted_heads
+from worldsmith.verify.logic.certificate import starting_points
+from worldsmith.verify.logic.truth import TruthTable
+
+_BINARY = ("AND", "OR", "IMPL")
+_CONNECTIVES = ("NOT", *_BINARY)
+
+
+def random_formula(random: Random, names: Sequence[str], size: int, head: str | None = None) -> Formula:
+    """A formula with `size` connectives, or with as near to that as its head allows."""
+    if head == "BOT":
+        return BOT
+    if head == "atom" or (size == 0 and head is None):
+        return random.choice(names)
+    head, size = head or random.choice(_CONNECTIVES), max(size, 1)
+    if head == "NOT":
+        return (head, random_formula(random, names, size - 1))
+    left = random.randrange(size)
+    return (head, random_formula(random, names, left), random_formula(random, names, size - 1 - left))
+
+
+def random_valid(random: Random, extra: int = 0) -> Sequent:
+    """A valid sequent with 2 or 3 atoms and up to 2 premises, all needed.
+
+    A formula has up to 3 connectives, or 5 with no premise, and `extra` more.
+    """
+    count = random.randrange(3)
+    while True:
+        names = "pqr"[: random.choice((2, 3))]
+        most = (3 if count else 5) + extra
+        *premises, goal = (random_formula(random, names, random.randint(extra, most)) for _ in range(count + 1))
+        sequent = Sequent(tuple(premises), goal)
+        if is_tight(sequent) and len(atoms(sequent.formulas)) > 1:
+            return sequent
+
+
+def is_tight(sequent: Sequent) -> bool:
+    """Whether a sequent is classically valid, and its premises are consistent, all needed, and not its goal."""
+    table, premises = TruthTable(atoms(sequent.formulas)), sequent.premises
+    if not table.entails(premises, sequent.goal) or not table.rows_where(premises) or sequent.goal in premises:
+        return False
+    return not any(table.entails(premises[:i] + premises[i + 1 :], sequent.goal) for i in range(len(premises)))
+
+
+def is_consistent(calculus: Calculus, sequent: Sequent) -> bool:
+    """Whether the premises are consistent with all that `cites premise` forms yield from them."""
+    given = [formula for formula, free in starting_points(calculus, sequent) if not free]
+    return TruthTable(atoms(given)).rows_where(given) != 0
+
+
+def aimed_at(random: Random, patch: Patch) -> Sequent:
+    """A sequent whose obvious proof makes the step that a rule is about. It may be of no use, so test it."""
+    if patch.schema is None:
+        return random_valid(random, extra=1)
+    sequent = _one_step(random, patch, patch.schema, "pqr")
+    if patch.kind == "requires" and any(guard.kind == "uses" for guard in patch.guards):
+        again = _one_step(random, patch, patch.schema, "qrs")
+        sequent = Sequent(sequent.premises + again.premises, (random.choice(_BINARY[:2]), sequent.goal, again.goal))
+    for _ in range(random.randint(1, 3)):
+        sequent = _disguised(random, sequent)
+    return Sequent(tuple(dict.fromkeys(sequent.premises)), sequent.goal)
+
+
+def _one_step(random: Random, patch: Patch, schema: Schema, names: str) -> Sequent:
+    binding = {}
+    for variable in schema.variables:
+        heads = permitted_heads(patch.guards, variable)
+        if heads != HEADS and patch.kind == "requires":
+            heads = tuple(head for head in HEADS if head not in heads)
+        head = None if heads == HEADS else random.choice([head for head in heads if head != "BOT"] or heads)
+        binding[variable] = random_formula(random, names, random.choice((0, 0, 1)), head)
+    step = schema.substitute(binding)
+    premises, goal = list(step.lines), step.conclusion
+    for box in step.boxes:
+        premises += _reasons(random, box.assumption, box.end, names)
+    if goal == BOT and premises:
+        goal = ("NOT", premises.pop(random.randrange(len(premises))))
+    if BOT in premises:
+        premises.remove(BOT)
+        denied = random.choice(names)
+        premises, goal = [*premises, ("NOT", denied)], ("IMPL", denied, goal)
+    return Sequent(tuple(premises), goal)
+
+
+def _reasons(random: Random, assumption: Formula, end: Formula, names: str) -> list[Formula]:
+    """Premises under which an assumption leads to an end."""
+    between = random.choice(names)
+    onward: Formula = ("NOT", between) if end == BOT else ("IMPL", between, end)
+    choices: list[list[Formula]] = [[("IMPL", assumption, between), onward], [("IMPL", assumption, end)]]
+    if end != BOT:
+        choices.append([end])
+    return random.choice(choices)
+
+
+def _disguised(random: Random, sequent: Sequent) -> Sequent:
+    """A sequent that takes a step or a subproof more."""
+    premises, goal = list(sequent.premises), sequent.goal
+    other = random_formula(random, "pqrs", random.choice((0, 0, 1)))
+    taken = premises.pop(random.randrange(len(premises))) if premises else None
+    kept = [] if taken is None else [taken]
+    choices: list[tuple[list[Formula], Formula]] = [
+        (kept, ("OR", goal, other)),
+        (kept, ("OR", other, goal)),
+        ([*kept, ("IMPL", goal, other)], other),
+        ([*kept, other], ("AND", other, goal)),
+        (kept, ("IMPL", other, ("AND", goal, other))),
+    ]
+    if taken is not None:
+        choices += [
+            ([], ("IMPL", taken, goal)),
+            ([], ("IMPL", taken, goal)),
+            ([("NOT", goal)], ("NOT", taken)),
+            ([("AND", taken, other)], goal),
+            ([("IMPL", other, taken)], ("IMPL", other, goal)),
+            ([("OR", taken, other)], ("OR", goal, other)),
+        ]
+    added, goal = random.choice(choices)
+    return Sequent((*premises, *added), goal)
+
+
+def neighbours(sequent: Sequent) -> Iterator[Sequent]:
+    """The sequents that one edit gives: to one part of one formula, to all its occurrences, or across the turnstile."""
+    names, formulas = atoms(sequent.formulas), sequent.formulas
+    for position, formula in enumerate(formulas):
+        for edited in _edited(formula, names):
+            *premises, goal = [edited if at == position else each for at, each in enumerate(formulas)]
+            yield Sequent(tuple(premises), goal)
+    occurrences = [part for formula in formulas for part in subformulas(formula)]
+    for part in dict.fromkeys(occurrences):
+        if occurrences.count(part) > 1:
+            for edited in _edits(part, names):
+                *premises, goal = (_replaced(formula, part, edited) for formula in formulas)
+                yield Sequent(tuple(premises), goal)
+    if sequent.premises:
+        yield Sequent(sequent.premises[:-1], ("IMPL", sequent.premises[-1], sequent.goal))
+    if sequent.goal[0] == "IMPL":
+        yield Sequent((*sequent.premises, sequent.goal[1]), sequent.goal[2])
+
+
+def _edits(formula: Formula, names: Sequence[str]) -> Iterator[Formula]:
+    yield ("NOT", formula)
+    yield from (name for name in names if name != formula and connectives(formula) <= 1)
+    yield from parts(formula)
+    if ARITY.get(formula[0]) == 2 and not isinstance(formula, str):
+        yield (formula[0], formula[2], formula[1])
+        yield from ((other, *formula[1:]) for other in _BINARY if other != formula[0])
+
+
+def _edited(formula: Formula, names: Sequence[str]) -> Iterator[Formula]:
+    yield from _edits(formula, names)
+    inner = parts(formula)
+    for position, part in enumerate(inner):
+        for edited in _edited(part, names):
+            yield (formula[0], *inner[:position], edited, *inner[position + 1 :])
+
+
+def _replaced(formula: Formula, old: Formula, new: Formula) -> Formula:
+    if formula == old:
+        return new
+    return formula if isinstance(formula, str) else (formula[0], *(_replaced(part, old, new) for part in formula[1:]))
+
+
+def identity(sequent: Sequent) -> str:
+    """A key that is equal for sequents that differ only in the names of atoms and the order of premises."""
+    keys = []
+    for premises in permutations(sequent.premises) if len(sequent.premises) <= 4 else [sequent.premises]:
+        letters = {name: f"x{number}" for number, name in enumerate(atoms([sequent.goal, *premises]))}
+        keys.append(repr([substitute(formula, letters) for formula in (sequent.goal, *premises)]))
+    return min(keys)

@@ -1,0 +1,1 @@
+"""Evidence about a calculus. The prover and Z3 propose; the two checkers decide."""

@@ -1,0 +1,177 @@
+"""The certificate checker. It is trusted: a sequent is unprovable if `certifies` accepts a certificate for it.
+
+A certificate is a finite algebra and a value for each atom. docs/certificates.md says why that settles proofs of any
+length. A set of values is an integer with one bit for each.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any, NamedTuple
+
+from worldsmith.compile.logic.calculus import Calculus, Form
+from worldsmith.dsl.logic.formulas import ARITY, Binding, Formula, Sequent, atoms, head, match, substitute
+
+SIZES = range(3, 7)
+MAX_CASES = 300
+"""Past this many cases for the forms under `uses <= 1` the checker refuses, which is always safe."""
+
+
+@dataclass(frozen=True)
+class Algebra:
+    """A flat table for each connective, in the order of ARITY. The entry for (a, b) is at a * size + b."""
+
+    size: int
+    tables: tuple[tuple[int, ...], ...]
+
+    def table(self, connective: str) -> tuple[int, ...]:
+        return self.tables[_POSITION[connective]]
+
+    def value(self, formula: Formula, values: Mapping[str, int]) -> int:
+        if isinstance(formula, str):
+            return values[formula]
+        index = 0
+        for part in formula[1:]:
+            index = index * self.size + self.value(part, values)
+        return self.table(formula[0])[index]
+
+
+_POSITION = {connective: position for position, connective in enumerate(ARITY)}
+
+
+@dataclass(frozen=True)
+class Certificate:
+    algebra: Algebra
+    atoms: Mapping[str, int]
+
+    def to_json(self) -> dict[str, Any]:
+        size = self.algebra.size
+        (bot,), negation, *binary = self.algebra.tables
+        rows = ([list(table[at : at + size]) for at in range(0, size * size, size)] for table in binary)
+        tables = dict(zip(ARITY, [bot, list(negation), *rows], strict=True))
+        return {"size": size, "tables": tables, "atoms": dict(self.atoms)}
+
+    @classmethod
+    def from_json(cls, data: Any) -> Certificate:
+        """Raises ValueError unless every table is whole and every entry is a value."""
+
+        def flat(table: Any, arity: int) -> tuple[int, ...]:
+            if arity == 0 and type(table) is int and 0 <= table < size:
+                return (table,)
+            if arity > 0 and isinstance(table, list) and len(table) == size:
+                return tuple(entry for row in table for entry in flat(row, arity - 1))
+            raise ValueError("a table of the certificate has the wrong shape")
+
+        try:
+            size = data["size"]
+            if type(size) is not int or size not in SIZES or not data["atoms"]:
+                raise ValueError("a certificate has 3 to 6 values and at least one atom")
+            algebra = Algebra(size, tuple(flat(data["tables"][name], arity) for name, arity in ARITY.items()))
+            return cls(algebra, {atom: flat(value, 0)[0] for atom, value in data["atoms"].items()})
+        except (KeyError, TypeError, AttributeError):
+            raise ValueError("a certificate has `size`, `tables` and `atoms`") from None
+
+
+class _Instance(NamedTuple):
+    lines: int
+    boxes: tuple[tuple[int, int], ...]
+    conclusion: int
+    max_depth: int
+
+
+def certifies(calculus: Calculus, sequent: Sequent, certificate: Certificate) -> bool:
+    algebra, given = certificate.algebra, certificate.atoms
+    values = {atom: given.get(atom, next(iter(given.values()))) for atom in atoms(sequent.formulas)}
+    start = 0
+    for formula, free in starting_points(calculus, sequent):
+        for chosen in product(range(algebra.size), repeat=len(free)):
+            start |= 1 << algebra.value(formula, values | dict(zip(free, chosen, strict=True)))
+    return Image(calculus, algebra, frozenset(given.values())).excludes(start, algebra.value(sequent.goal, values))
+
+
+def starting_points(calculus: Calculus, sequent: Sequent) -> Iterator[tuple[Formula, tuple[str, ...]]]:
+    """The premises, and what `cites premise` forms yield from them, each with the metavariables left free in it."""
+    for premise in sequent.premises:
+        yield premise, ()
+    for form in calculus.enabled:
+        if form.has("premise"):
+            for cited in product(sequent.premises, repeat=len(form.schema.lines)):
+                binding: Binding = {}
+                fits = all(match(*pair, binding) for pair in zip(form.schema.lines, cited, strict=True))
+                if fits and all(head(formula) in form.heads[variable] for variable, formula in binding.items()):
+                    # No atom starts with a question mark, so a free metavariable cannot be taken for one.
+                    free = {variable: f"?{variable}" for variable in form.schema.variables if variable not in binding}
+                    yield substitute(form.schema.conclusion, {**binding, **free}), tuple(free.values())
+
+
+class Image:
+    """A calculus as an algebra sees it, when atoms take the values in `atom_values`."""
+
+    def __init__(self, calculus: Calculus, algebra: Algebra, atom_values: frozenset[int]) -> None:
+        may = {"atom": atom_values} | {name: frozenset(algebra.table(name)) for name in ARITY}
+        self._deepest = calculus.deepest
+        self._always: list[_Instance] = []
+        self._once: list[list[_Instance]] = []
+        for form in calculus.enabled:
+            if not form.has("premise"):
+                instances = list(dict.fromkeys(self._instances(form, algebra, may)))
+                if form.max_uses != 1:
+                    self._always += instances
+                elif instances:
+                    self._once.append(instances)
+        self._cases: dict[tuple[_Instance, ...], _Closure] = {}
+        self._unlimited = _Closure(self._always + [each for form in self._once for each in form], self._deepest)
+
+    def _instances(self, form: Form, algebra: Algebra, may: Mapping[str, frozenset[int]]) -> Iterator[_Instance]:
+        schema = form.schema
+        ranges = [sorted({value for each in form.heads[name] for value in may[each]}) for name in schema.variables]
+        for chosen in product(*ranges):
+            values = dict(zip(schema.variables, chosen, strict=True))
+            yield _Instance(
+                sum({1 << algebra.value(line, values) for line in schema.lines}),
+                tuple((algebra.value(box.assumption, values), algebra.value(box.end, values)) for box in schema.boxes),
+                algebra.value(schema.conclusion, values),
+                self._deepest if form.max_depth is None else form.max_depth,
+            )
+
+    def excludes(self, start: int, goal: int) -> bool:
+        """Whether no proof from lines with the values in `start` can reach a line with the value `goal`."""
+        if not self._unlimited.of(start, 0) >> goal & 1:
+            return True
+        if not self._once or prod(map(len, self._once)) > MAX_CASES:
+            return False
+        # A proof that leaves such a form unused also falls under each case in which it has one instance.
+        for case in product(*self._once):
+            if case not in self._cases:
+                self._cases[case] = _Closure([*self._always, *case], self._deepest)
+            if self._cases[case].of(start, 0) >> goal & 1:
+                return False
+        return True
+
+
+class _Closure:
+    def __init__(self, instances: Sequence[_Instance], deepest: int) -> None:
+        self._instances = sorted(instances, key=lambda instance: len(instance.boxes))
+        self._deepest = deepest
+        self._known: dict[tuple[int, int], int] = {}
+
+    def of(self, start: int, depth: int) -> int:
+        """The least set that holds `start` and that no step at this depth leads out of."""
+        if (start, depth) not in self._known:
+            held, before = start, -1
+            while held != before:
+                before = held
+                for lines, boxes, conclusion, max_depth in self._instances:
+                    applies = not held >> conclusion & 1 and held & lines == lines and depth <= max_depth
+                    if applies and all(self._inside(held, assumed, depth) >> end & 1 for assumed, end in boxes):
+                        held |= 1 << conclusion
+            self._known[start, depth] = held
+        return self._known[start, depth]
+
+    def _inside(self, held: int, assumed: int, depth: int) -> int:
+        if depth == self._deepest and held >> assumed & 1:
+            return held
+        return self.of(held | 1 << assumed, min(depth + 1, self._deepest))

@@ -1,0 +1,60 @@
+"""Settling a sequent, with a checked proof or a checked certificate."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from worldsmith.compile.logic.calculus import Calculus
+from worldsmith.compile.logic.proofs import Proof
+from worldsmith.dsl.logic.formulas import Sequent
+from worldsmith.verify.logic.bank import Bank
+from worldsmith.verify.logic.certificate import Certificate, certifies
+from worldsmith.verify.logic.grounding import Tier
+from worldsmith.verify.logic.prover import WORK, prove
+
+if TYPE_CHECKING:
+    from worldsmith.verify.logic.solver import Solver
+
+QUICK, THOROUGH, PATIENT = range(3)
+"""How hard to try. QUICK never calls Z3, and PATIENT is for one sequent that an author is waiting on."""
+_CONFLICTS = 2_000
+
+
+class Decider:
+    """Keeps the algebras and solvers of one calculus. Its answers depend only on what it was asked before."""
+
+    def __init__(self, calculus: Calculus) -> None:
+        self.calculus = calculus
+        self._bank = Bank(calculus)
+        self._solvers: dict[tuple[int, int], Solver] = {}
+
+    def decide(self, sequent: Sequent, effort: int = THOROUGH) -> Proof | Certificate | None:
+        return next(filter(None, (attempt() for attempt in self._attempts(sequent, effort))), None)
+
+    def _attempts(self, sequent: Sequent, effort: int) -> Iterator[Callable[[], Proof | Certificate | None]]:
+        """Cheapest first."""
+        yield lambda: prove(self.calculus, sequent, [Tier.NORMAL])
+        yield lambda: self._bank.find(sequent)
+        yield lambda: prove(self.calculus, sequent, [Tier.INDIRECT, Tier.EXPANDED])
+        if effort >= THOROUGH:
+            yield lambda: self._solve(sequent, 3, 2)
+            yield lambda: self._solve(sequent, 4, 2)
+            yield lambda: prove(self.calculus, sequent, [Tier.PAIRED])
+            yield lambda: self._solve(sequent, 4, 4)
+            yield lambda: self._solve(sequent, 5, 3)
+        if effort >= PATIENT:
+            yield lambda: prove(self.calculus, sequent, work=50 * WORK)
+            yield lambda: self._solve(sequent, 5, 5, 10 * _CONFLICTS)
+            yield lambda: self._solve(sequent, 6, 4, 10 * _CONFLICTS)
+
+    def _solve(self, sequent: Sequent, size: int, states: int, conflicts: int = _CONFLICTS) -> Certificate | None:
+        from worldsmith.verify.logic.solver import Solver
+
+        if (size, states) not in self._solvers:
+            self._solvers[size, states] = Solver(self.calculus, size, states)
+        certificate = self._solvers[size, states].find(sequent, conflicts)
+        if certificate is None or not certifies(self.calculus, sequent, certificate):
+            return None
+        self._bank.add(certificate.algebra)
+        return certificate

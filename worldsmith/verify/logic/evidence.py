@@ -1,0 +1,94 @@
+"""Re-checking a built world with the two trusted checkers alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from worldsmith.compile.logic.answers import prompt_for, theorem_of
+from worldsmith.compile.logic.calculus import Calculus
+from worldsmith.compile.logic.checker import check
+from worldsmith.compile.logic.proofs import Refusal
+from worldsmith.compile.logic.semantics import LogicSemantics
+from worldsmith.dsl.logic.formulas import Sequent, parse_sequent
+from worldsmith.verify.logic.certificate import Certificate, certifies
+from worldsmith.world import Check, Materials, Task
+
+CANARIES = tuple(map(parse_sequent, ("|- BOT", "|- p", "p |- q", "NOT(p) |- NOT(q)")))
+"""No fair world proves any of these. The first alone is not enough: a consistent world can prove the others."""
+
+
+def verify_materials(semantics: LogicSemantics, materials: Materials) -> list[Check]:
+    tasks = (*materials.tasks, *materials.practice)
+    proved = [task for task in tasks if task.details.get("provable") is True]
+    certified = [task for task in tasks if task.details.get("provable") is not True]
+    stored = materials.facts.get("canaries", {})
+    return [
+        _check(
+            "proofs",
+            f"the checker accepts all {len(proved)} reference proofs, practice included",
+            lambda: (f"{task.id}: {fault}" for task in proved for fault in _task_faults(semantics, task)),
+        ),
+        _check(
+            "certificates",
+            f"all {len(certified)} unprovable theorems, practice included, and {len(CANARIES)} canaries are certified",
+            lambda: _certificate_faults(semantics, certified, {task.id for task in proved}, stored),
+        ),
+        _check(
+            "probes",
+            f"{len(materials.examples)} examples give their feedback, and each rule has a probe that separates it",
+            lambda: _probe_faults(semantics, materials),
+        ),
+    ]
+
+
+def _check(name: str, claim: str, faults: Callable[[], Iterator[str]]) -> Check:
+    try:
+        found = list(faults())
+    except (KeyError, TypeError, ValueError, Refusal) as error:
+        found = [f"the stored evidence is damaged ({type(error).__name__}: {error})"]
+    return Check(name, "failed", "; ".join(found[:10])) if found else Check(name, "proved", claim)
+
+
+def _task_faults(semantics: LogicSemantics, task: Task) -> Iterator[str]:
+    if task.prompt != prompt_for(theorem_of(task)):
+        yield "the prompt asks for another theorem"
+    verdict = semantics.grade(task, task.reference)
+    if verdict.outcome != "right":
+        yield f"the reference is not right: {verdict.reason}"
+    elif verdict.declined == task.details["provable"]:
+        yield "the reference contradicts the label"
+    if unknown := [rule_id for rule_id in task.requires if rule_id not in semantics.rules]:
+        yield f"it requires {', '.join(unknown)}, which is not a rule"
+
+
+def _certificate_faults(
+    semantics: LogicSemantics, tasks: list[Task], proved: set[str], canaries: Mapping[str, Any]
+) -> Iterator[str]:
+    for task in tasks:
+        yield from (f"{task.id}: {fault}" for fault in _task_faults(semantics, task))
+        if fault := _certificate_fault(semantics.calculus, theorem_of(task), task.details.get("certificate")):
+            yield f"{task.id}: {fault}"
+        if "twin" in task.details and task.details["twin"] not in proved:
+            yield f"{task.id}: its twin is not a provable task"
+    for canary in CANARIES:
+        if fault := _certificate_fault(semantics.calculus, canary, canaries.get(str(canary))):
+            yield f"`{canary}`: {fault}"
+
+
+def _certificate_fault(calculus: Calculus, sequent: Sequent, data: Any) -> str | None:
+    try:
+        certificate = Certificate.from_json(data)
+    except ValueError as error:
+        return str(error)
+    return None if certifies(calculus, sequent, certificate) else "the certificate does not rule out a proof"
+
+
+def _probe_faults(semantics: LogicSemantics, materials: Materials) -> Iterator[str]:
+    for number, example in enumerate(materials.examples, 1):
+        if semantics.probe(example.source).text != example.feedback:
+            yield f"example {number} has other feedback"
+    for rule_id, probes in semantics.separating.items():
+        worlds = (semantics.calculus, semantics.calculus.without(rule_id))
+        if not any(len({check(world, probe) is None for world in worlds}) == 2 for probe in probes):
+            yield f"no stored probe separates {rule_id}"

@@ -1,0 +1,150 @@
+"""Goal-directed search through a grounding. It ignores the guards on citations, which `layout` meets afterwards.
+
+A set of formulas is an integer with one bit for each place in the universe.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+
+from worldsmith.verify.logic.grounding import Grounding, Instance
+
+
+class OutOfWork(Exception):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Context:
+    """What a scope can derive from the formulas in `given`, which lines around it supply."""
+
+    given: int
+    depth: int
+    rows: int
+    held: int
+    reasons: dict[int, tuple[Instance, tuple[Context | None, ...]]] = field(default_factory=dict)
+    """For each derived formula, its instance and a context for each subproof; None where the end is already held."""
+    shared: Context | None = None
+    """Where the search goes on: the one context for all scopes that hold the same once simple steps are made."""
+    failed: dict[int, int] = field(default_factory=dict)
+    """For each goal, the most nesting with which it was sought in vain."""
+
+
+class Search:
+    def __init__(self, grounding: Grounding, work: int, banned: Collection[Instance] = ()) -> None:
+        self.grounding = grounding
+        self.work = work
+        self.cut_short = False
+        """Whether a limit on nesting has hidden anything."""
+        self._concluding: list[list[Instance]] = [[] for _ in grounding.formulas]
+        self._citing: list[list[Instance]] = [[] for _ in grounding.formulas]
+        self._axioms: list[Instance] = []
+        for instance in grounding.instances:
+            if instance not in banned:
+                self._concluding[instance.conclusion].append(instance)
+                if not instance.boxes:
+                    for line in instance.lines:
+                        self._citing[line].append(instance)
+                    if not instance.lines:
+                        self._axioms.append(instance)
+        self._entered: dict[tuple[int, int], Context] = {}
+        self._shared: dict[tuple[int, int], Context] = {}
+        premises = [grounding.place[premise] for premise in grounding.sequent.premises]
+        given = sum({1 << premise for premise in premises})
+        self.root = Context(given, 0, grounding.rows, given)
+        for axiom in self._axioms:
+            if self._derive(self.root, axiom, ()):
+                premises.append(axiom.conclusion)
+        self._spread(self.root, premises)
+        for place, column in enumerate(grounding.columns):
+            if self.root.held >> place & 1:
+                self.root.rows &= column
+
+    def reach(self, context: Context, goal: int, nesting: int) -> bool:
+        """Try to derive `goal` in this context, with subproofs at most `nesting` deep."""
+        if context.held >> goal & 1:
+            return True
+        context = context.shared or context
+        if context.held >> goal & 1:
+            return True
+        if nesting == 0 or context.failed.get(goal, 0) >= nesting:
+            self.cut_short |= nesting == 0
+            return False
+        while not context.held >> goal & 1:
+            if not any(self._attempt(context, instance, nesting) for instance in self._agenda(context, goal)):
+                context.failed[goal] = nesting
+                return False
+        return True
+
+    def _agenda(self, context: Context, goal: int) -> Iterator[Instance]:
+        """The steps with subproofs that could lead to the goal and whose lines are at hand, nearest first."""
+        held, rows, columns = context.held, context.rows, self.grounding.columns
+        queue: list[tuple[int, int]] = [(0, goal)]
+        seen = held
+        while queue:
+            distance, wanted = heappop(queue)
+            if seen >> wanted & 1:
+                continue
+            seen |= 1 << wanted
+            self._spend(1 + len(self._concluding[wanted]))
+            for instance in self._concluding[wanted]:
+                if context.depth > instance.max_depth:
+                    continue
+                missing = [line for line in instance.lines if not held >> line & 1]
+                hopeless = False
+                for assumed, end in instance.boxes:
+                    hopeless = hopeless or rows & columns[assumed] & ~columns[end] != 0
+                    if held >> assumed & 1 and not held >> end & 1:
+                        missing.append(end)
+                if hopeless or any(rows & ~columns[line] for line in missing):
+                    continue
+                if instance.boxes and not missing:
+                    yield instance
+                for line in missing:
+                    # A line that is larger than the one it leads to is a detour, so it waits.
+                    heappush(queue, (distance + len(missing) ** 2 + 2 * (line > wanted), line))
+
+    def _attempt(self, context: Context, instance: Instance, nesting: int) -> bool:
+        inner: list[Context | None] = []
+        for assumed, end in instance.boxes:
+            child = None if context.held >> end & 1 else self._enter(context, assumed)
+            if child is not None and not self.reach(child, end, nesting - 1):
+                return False
+            inner.append(child)
+        self._derive(context, instance, tuple(inner))
+        self._spread(context, [instance.conclusion])
+        return True
+
+    def _enter(self, outer: Context, assumed: int) -> Context:
+        key = (outer.held | 1 << assumed, min(outer.depth + 1, self.grounding.calculus.deepest))
+        child = self._entered.get(key)
+        if child is None:
+            self._spend(4)
+            child = self._entered[key] = Context(*key, outer.rows & self.grounding.columns[assumed], key[0])
+            self._spread(child, [assumed])
+            closed = (child.held, child.depth)
+            child.shared = self._shared.setdefault(closed, Context(*closed, child.rows, child.held))
+        return child
+
+    def _derive(self, context: Context, instance: Instance, inner: tuple[Context | None, ...]) -> bool:
+        if context.held >> instance.conclusion & 1:
+            return False
+        context.held |= 1 << instance.conclusion
+        context.reasons[instance.conclusion] = (instance, inner)
+        return True
+
+    def _spread(self, context: Context, fresh: list[int]) -> None:
+        """Make every step without a subproof that the fresh formulas allow, breadth first."""
+        for formula in fresh:
+            self.work -= len(self._citing[formula]) >> 2
+            for instance in self._citing[formula]:
+                ready = context.held & instance.needs == instance.needs and context.depth <= instance.max_depth
+                if ready and self._derive(context, instance, ()):
+                    fresh.append(instance.conclusion)
+
+    def _spend(self, work: int) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise OutOfWork
