@@ -34,6 +34,11 @@ def large(depth: int, item: Any) -> bool:
     return type(item) is int and item > 4
 
 
+def itself(depth: int, item: Any) -> Any:
+    "itself"
+    return item
+
+
 _INTEGERS = (0, 1, 2, 3, -1, -2, 4, 5, -3, 7, 8, -6, -7, 12, 25, -20)
 _FLOATS = (0.5, 1.5, 2.0, -2.5, 0.25, 0.0, -1.0, 7.75)
 _WORDS = ("a", "ab", "cab", "dbca", "ebdac", "bfaecd", "cgaebfd", "hcafbgde")
@@ -52,6 +57,7 @@ _LISTS = (
     [3, 9, 1, 8, 5, 2, 6],
     [6, 1, 8, 3, 9, 2, 7, 4],
 )
+_GAPPED = tuple([*seq[:gap], 0, *seq[gap:]] for seq in _LISTS[:-1] for gap in (0, 1, len(seq)))
 _TUPLES = ((4,), (7, 2), (5, 9, 2), (8, 3, 6, 1), (5, 1, 9, 4, 2))
 _SEQUENCES = (*_LISTS, *_WORDS, *_TUPLES)
 _EMPTY: tuple[Any, ...] = ([], "", ())
@@ -100,7 +106,10 @@ _DOMAINS: dict[str, Callable[[], tuple[Iterable[Point], Iterable[Point]]]] = {
         [(a, a + length) for a in range(-3, 7) for length in range(9)],
         product((*_INTEGERS, 1.5), repeat=2),
     ),
-    "test": lambda: (product((odd, large), _LISTS), product((odd, large), (*_SEQUENCES, *_EMPTY))),
+    "test": lambda: (
+        product((odd, large), _LISTS),
+        (*product((odd, large), (*_SEQUENCES, *_EMPTY)), *product((itself,), (*_LISTS, *_GAPPED))),
+    ),
     "unpacking": lambda: (_each(seq for seq in _LISTS if 1 < len(seq) < 6), _each(_VALUES)),
     "value": lambda: (_each((*_INTEGERS, *_TRUTHS, *_FLOATS[:3], *_SEQUENCES)), _each(_VALUES)),
     "int": lambda: (_each((*_INTEGERS, *range(-40, 41))), _each((100, -101, 127, 128, 999, 4096, 10**12 + 1))),

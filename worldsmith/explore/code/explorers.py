@@ -1,0 +1,37 @@
+"""The built-in explorers of the code base, by name."""
+
+from __future__ import annotations
+
+from worldsmith.dsl.code.language import Language
+from worldsmith.dsl.code.rules import base_entries
+from worldsmith.errors import InputError, suggest
+from worldsmith.explore.code.answers import answer
+from worldsmith.explore.code.scientist import Scientist
+from worldsmith.world import Brief, Evidence, Explorer, Question
+
+EXPLORERS = ("scientist", "naive")
+
+
+class Naive:
+    """Trusts the manual, whatever it is shown."""
+
+    def __init__(self, brief: Brief) -> None:
+        self._manual = Language.of((), brief.names)
+
+    def probe(self, evidence: Evidence) -> str | None:
+        return None
+
+    def report(self, evidence: Evidence) -> str:
+        return "\n".join(["```", *(f"{self._manual.name(target)} unchanged" for target in base_entries()), "```"])
+
+    def answer(self, evidence: Evidence, question: Question) -> str:
+        return answer(self._manual, question)
+
+    def notes(self, evidence: Evidence) -> str:
+        return "The manual is right."
+
+
+def make_explorer(name: str, brief: Brief) -> Explorer:
+    if name not in EXPLORERS:
+        raise InputError(f"there is no built-in explorer {name}; {suggest(name, EXPLORERS)}")
+    return Scientist(brief) if name == "scientist" else Naive(brief)

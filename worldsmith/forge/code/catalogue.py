@@ -1,0 +1,84 @@
+"""The catalogue of code rules, read from catalogue.yaml."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, lru_cache
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from worldsmith.dsl.code.grammar import BodyReader, parse_tree
+from worldsmith.dsl.code.rules import SCOPES, CodeRule, base_entries
+from worldsmith.dsl.code.terms import Term
+from worldsmith.forge.code.candidates import Family, Recipe
+from worldsmith.verify.code.equivalence import plain
+
+_CHOICE = re.compile(r"\{([^}]*)\}")
+
+
+@cache
+def _document() -> dict[str, Any]:
+    text = Path(__file__).with_name("catalogue.yaml").read_text(encoding="utf-8")
+    document: dict[str, Any] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return document
+
+
+def _expanded(template: str) -> Iterator[str]:
+    return map("".join, product(*(piece.split("|") for piece in _CHOICE.split(template))))
+
+
+@cache
+def _term(text: str, parameters: tuple[str, ...]) -> Term:
+    tree = parse_tree(f"X -> {text}").children[0].children[-1]
+    return BodyReader(f"X -> {text}", parameters).read(tree)
+
+
+@cache
+def _recipe(target: str) -> Recipe:
+    entry = next(entry for entry in _document()["families"] if target in entry["targets"])
+    manual = base_entries()[target].rule
+
+    def rules(template: str) -> list[CodeRule]:
+        return [replace(manual, body=_term(text, manual.parameters)) for text in _expanded(template)]
+
+    meanings, templates, sides = entry.get("meanings", []), {manual: -1}, 1
+    for number, template in enumerate((*meanings, *entry.get("alone", []))):
+        templates |= {rule: number for rule in rules(template) if rule not in templates}
+        sides = len(templates) if number < len(meanings) else sides
+    tests = [*entry.get("conditions", []), *(_document()["history"] if entry.get("history") else [])]
+    conditions = tuple(rule for test in tests for rule in rules(test))
+    return Recipe(tuple(templates), tuple(templates.values()), sides, conditions, entry.get("scoped", True))
+
+
+def family(target: str, extras: tuple[CodeRule, ...] = ()) -> Family:
+    """A target's candidates: the catalogue's, and then those among `extras` that are for this target."""
+    own = [rule for rule in extras if rule.target == target]
+    scoped = _recipe(target).scoped or any(rule.scope for rule in own)
+    return _family(target, tuple(map(plain, own)), scoped)
+
+
+@lru_cache(maxsize=256)
+def _family(target: str, extras: tuple[CodeRule, ...], scoped: bool) -> Family:
+    return Family(replace(_recipe(target), extras=extras, scoped=scoped))
+
+
+def catalogue(deepest: int = 2) -> Iterator[CodeRule]:
+    """Every rule up to a tier (see `Family.tier`), and each again in the scopes that it may have."""
+    for target in base_entries():
+        candidates = family(target)
+        for place in range(1, len(candidates.shapes)):
+            if candidates.tier(place) <= deepest:
+                rule = candidates.rule(place)
+                yield rule
+                yield from (replace(rule, scope=scope) for scope in SCOPES if candidates.recipe.scoped)
+
+
+def is_catalogued(rule: CodeRule) -> bool:
+    """Whether the catalogue has a rule that behaves as this one does on the trial points, and may have its scope."""
+    candidates = family(rule.target)
+    return candidates.like(rule) != 0 and (rule.scope is None or candidates.recipe.scoped)
