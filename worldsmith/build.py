@@ -3,15 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from worldsmith.bases import find_base
-from worldsmith.dsl.spec import load_spec
-from worldsmith.errors import CheckFailed
-from worldsmith.store import is_built, open_world, seal
-from worldsmith.world import Check, Observation, Semantics, Spec, World
+from worldsmith.dsl.spec import FlawedSpec, load_spec
+from worldsmith.errors import CheckFailed, SpecError, WorldsmithError, in_file_order
+from worldsmith.store import is_built, open_world, seal, world_files, world_from_files
+from worldsmith.world import Check, Identifier, Observation, Semantics, Spec, World
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def read_spec(reference: str | Path) -> Spec:
+    """Load a spec. If its form has mistakes, the error also lists those in the rules that could be read."""
+    try:
+        return load_spec(reference)
+    except FlawedSpec as flawed:
+        try:
+            find_base(flawed.readable.base).compile(flawed.readable)
+        except SpecError as error:
+            raise SpecError(*in_file_order([*flawed.diagnostics, *error.diagnostics])) from None
+        raise
 
 
 def check_spec(spec: Spec) -> list[Check]:
@@ -29,8 +45,25 @@ def build_world(spec: Spec) -> World:
     checks += require_passed(spec.name, materials.checks)
     semantics = base.compile(spec, materials.facts)
     checks += require_passed(spec.name, base.verify(semantics, materials))
+    if isinstance(base, Identifier):
+        checks += require_passed(spec.name, [base.identifiable(semantics, materials)])
     manual = _with_examples(semantics.wording.manual, materials.examples)
     return seal(base, semantics, replace(materials, checks=tuple(checks)), manual)
+
+
+def build_worlds(specs: Iterable[Spec], executor: Executor) -> Iterator[World | WorldsmithError]:
+    """Each spec's world in turn, or why it has none. Worlds come back as text, so workers need no shared disk."""
+    from worldsmith.executors import results_in_order
+
+    for files in results_in_order(executor, _built_files, specs):
+        yield files if isinstance(files, WorldsmithError) else world_from_files(files, "the new world")
+
+
+def _built_files(spec: Spec) -> dict[str, str] | WorldsmithError:
+    try:
+        return world_files(build_world(spec))
+    except WorldsmithError as error:
+        return error
 
 
 def verify_world(world: World) -> list[Check]:
@@ -41,14 +74,14 @@ def verify_world(world: World) -> list[Check]:
 
 def load_world(reference: str | Path) -> World:
     """Open a built world's folder, or build a spec file or a shipped name."""
-    return open_world(Path(reference)) if is_built(Path(reference)) else build_world(load_spec(reference))
+    return open_world(Path(reference)) if is_built(Path(reference)) else build_world(read_spec(reference))
 
 
 def load_semantics(reference: str | Path) -> Semantics:
     """Enough of a world to probe it, with no build."""
     if is_built(Path(reference)):
         return open_world(Path(reference)).semantics
-    spec = load_spec(reference)
+    spec = read_spec(reference)
     return find_base(spec.base).compile(spec)
 
 

@@ -104,6 +104,10 @@ class SpecError(WorldsmithError):
         return "\n\nerror: ".join(map(str, self.diagnostics))
 
 
+def in_file_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return sorted(diagnostics, key=lambda each: (each.place.file, each.place.line) if each.place else ("", 0))
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """Offer the choice nearest to a misspelt word, or else list the choices."""
     known = {choice.lower(): choice for choice in choices}

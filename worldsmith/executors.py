@@ -7,16 +7,23 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import islice
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from worldsmith.errors import InputError, WorldsmithError
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 _CONNECT_SECONDS = 10
+_AHEAD = 512
+"""Enough submitted work to fill a large cluster, and few enough waiting results to fit in memory."""
+_TRIES = 4
 
 
 class WorkersLost(WorldsmithError):
@@ -35,6 +42,34 @@ class InlineExecutor(Executor):
         return future
 
 
+class _Pool(Executor):
+    """A pool of processes that starts afresh once a killed worker has broken it."""
+
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        self._lifeline, self._held_end = multiprocessing.Pipe(duplex=False)
+        self._pool = self._start()
+
+    def _start(self) -> ProcessPoolExecutor:
+        # A forked child would inherit locks that other threads hold.
+        return ProcessPoolExecutor(self._jobs, multiprocessing.get_context("spawn"), _follow, (self._lifeline,))
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        try:
+            return self._pool.submit(fn, *args, **kwargs)
+        except BrokenExecutor:
+            self._pool = self._start()
+            return self._pool.submit(fn, *args, **kwargs)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Without `wait`, running work is stopped too."""
+        if not wait:
+            self._held_end.close()
+        self._pool.shutdown(cancel_futures=cancel_futures)
+        self._held_end.close()
+        self._lifeline.close()
+
+
 @contextmanager
 def open_executor(*, jobs: int = 1, scheduler: str | None = None) -> Iterator[Executor]:
     """An executor for module-level functions and arguments that pickle. Leaving it cancels work not yet started."""
@@ -47,12 +82,13 @@ def open_executor(*, jobs: int = 1, scheduler: str | None = None) -> Iterator[Ex
             # Dask would otherwise take two calls with equal arguments for one, and run it once.
             yield client.get_executor(pure=False)
     elif jobs > 1:
-        # A forked child would inherit locks that other threads hold.
-        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
+        pool = _Pool(jobs)
         try:
             yield pool
-        finally:
-            pool.shutdown(cancel_futures=True)
+        except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)
+            raise
+        pool.shutdown(cancel_futures=True)
     else:
         yield InlineExecutor()
 
@@ -61,12 +97,45 @@ async def outcome_of(work: Future[T]) -> T:
     """Await submitted work. Raises WorkersLost if the pool or the cluster failed, and not the function."""
     awaited = asyncio.wrap_future(work)
     await asyncio.wait([awaited])
-    if awaited.cancelled():
-        raise WorkersLost("the workers dropped their work; check that the scheduler is still running")
-    error = awaited.exception()
+    if not awaited.cancelled():
+        awaited.exception()  # or asyncio would log it as never seen
+    return _result(work)
+
+
+def results_in_order(executor: Executor, function: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
+    """Map a pure function, yielding each result once those before it are ready. Work lost with a worker is redone."""
+    if isinstance(executor, InlineExecutor):
+        yield from map(function, items)
+        return
+    submitted = ((item, executor.submit(function, item)) for item in items)
+    pending = deque(islice(submitted, _AHEAD))
+    while pending:
+        for _ in range(_TRIES - 1):
+            if not _was_lost(pending[0][1]):
+                break
+            pending = deque(
+                (item, executor.submit(function, item) if _was_lost(work) else work) for item, work in pending
+            )
+        result = _result(pending.popleft()[1])
+        pending.extend(islice(submitted, 1))
+        yield result
+
+
+def _was_lost(work: Future[T]) -> bool:
+    """Wait for work, and tell whether its pool broke. Dask redoes lost work by itself."""
+    with suppress(CancelledError):
+        return isinstance(work.exception(), BrokenExecutor)
+    return False
+
+
+def _result(work: Future[T]) -> T:
+    try:
+        error = work.exception()
+    except CancelledError:
+        raise WorkersLost("the workers dropped their work; check that the scheduler is still running") from None
     if isinstance(error, BrokenExecutor) or type(error).__module__.startswith("distributed."):
         raise WorkersLost(f"the workers failed: {error}") from None
-    return awaited.result()
+    return work.result()
 
 
 def _connect(address: str) -> Any:
@@ -87,13 +156,13 @@ def _connect(address: str) -> Any:
     return client
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and exit with it even if it is killed."""
+def _follow(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and exit when it lets go of the lifeline, as it does even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
 
     threading.Thread(target=wait, daemon=True).start()

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal, Protocol, runtime_checkable
+
+from worldsmith.errors import InputError, suggest
 
 SPEC_FORMAT = 1
 
@@ -263,6 +265,38 @@ class Decider(Protocol):
     def decide(self, semantics: Any, claim: str) -> Decision: ...
 
 
+@runtime_checkable
+class Catalogue(Protocol):
+    """A base that `generate` can draw worlds from."""
+
+    def draw(
+        self, seed: int, difficulty: Difficulty, *, split: Split | None = None, unlike: Sequence[Any] = ()
+    ) -> Spec:
+        """A spec that depends on these arguments alone, with no rule of the semantics in `unlike`.
+
+        Its name and seed must not give away `seed`. Raises CheckFailed if too few rules are left.
+        """
+
+    def meanings(self, semantics: Any) -> Mapping[str, str]:
+        """For each rule but a decoy, a key that is equal for rules of equal meaning."""
+
+
+@runtime_checkable
+class Identifier(Protocol):
+    """A base that can tell whether a world's rules can be found within its budget."""
+
+    def identifiable(self, semantics: Any, materials: Materials) -> Check:
+        """A check named `identifiable`: `unknown` if any rule stayed ambiguous, and it says which."""
+
+
+@runtime_checkable
+class Starter(Protocol):
+    """A base that `new` can write a spec for."""
+
+    def starter(self, name: str) -> str:
+        """The text of a commented spec that builds."""
+
+
 @dataclass(frozen=True)
 class Brief:
     """What a built-in explorer knows before it starts: no more than the system message says."""
@@ -364,6 +398,13 @@ class World:
     @property
     def budget(self) -> Budget:
         return replace(self.base.budget, **self.semantics.spec.protocol)
+
+    def task(self, task_id: str) -> Task:
+        """A held-out or practice task."""
+        tasks = {task.id: task for task in (*self.materials.tasks, *self.materials.practice)}
+        if task_id not in tasks:
+            raise InputError(f"{self.name} has no task {task_id}; {suggest(task_id, tasks)}")
+        return tasks[task_id]
 
     def brief(self, budget: Budget | None = None) -> Brief:
         return Brief(self.manual, dict(self.semantics.spec.names), self.materials.examples, budget or self.budget)

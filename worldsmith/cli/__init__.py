@@ -1,33 +1,62 @@
-"""The `worldsmith` command. Each module here holds thin commands, and imports what is heavy only when it runs."""
+"""The `worldsmith` command. Each module here holds thin commands, and loads only when one of them runs."""
+
+from __future__ import annotations
 
 import io
 import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-import typer
-
-from worldsmith.cli import bench, decide, worlds
-from worldsmith.cli.output import print_error
 from worldsmith.errors import WorldsmithError
 
-app = typer.Typer(
-    help="Make verified worlds with hidden rules, and measure whether a model can discover them by experiment.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    worlds.build,
-    worlds.check,
-    worlds.probe,
-    decide.decide,
-    worlds.grade,
-    worlds.verify,
-    bench.bench,
-    bench.regrade,
-):
-    app.command()(command)
+if TYPE_CHECKING:
+    import typer
+
+COMMANDS = {
+    "new": "authoring",
+    "check": "worlds",
+    "build": "build",
+    "generate": "generate",
+    "show": "authoring",
+    "probe": "worlds",
+    "decide": "decide",
+    "grade": "worlds",
+    "verify": "worlds",
+    "schema": "authoring",
+    "bench": "bench",
+    "regrade": "bench",
+}
+"""The module that holds each command's function, in the order of `--help`."""
+
+
+def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    import typer
+
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+    def print_version(wanted: bool) -> None:
+        if wanted:
+            from importlib.metadata import version
+
+            print(f"worldsmith {version('worldsmith')}")
+            raise typer.Exit
+
+    @app.callback()
+    def worldsmith(
+        version: bool = typer.Option(False, "--version", callback=print_version, help="Print the version."),
+    ) -> None:
+        """Make verified worlds with hidden rules, and measure whether a model can discover them by experiment."""
+
+    for name in commands:
+        app.command(name)(getattr(import_module(f"{__name__}.{COMMANDS[name]}"), name))
+    return app
 
 
 def main() -> None:
@@ -35,10 +64,28 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app()
+        _run(sys.argv[1:])
+        sys.stdout.flush()
     except WorldsmithError as error:
+        from worldsmith.cli.output import print_error
+
         print_error(str(error))
         sys.exit(error.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+
+
+def _run(arguments: list[str]) -> None:
+    match arguments:
+        # Scripts call `probe` in loops, and loading typer would be a third of each call.
+        case ["probe", world, file] if not world.startswith("-") and (file == "-" or not file.startswith("-")):
+            from worldsmith.cli.feedback import print_feedback
+
+            print_feedback(world, file)
+        case [command, *_] if command in COMMANDS:
+            make_app([command])(arguments, prog_name="worldsmith")
+        case _:
+            make_app()(arguments, prog_name="worldsmith")

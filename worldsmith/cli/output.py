@@ -14,6 +14,8 @@ WorldArgument = Annotated[
     str, typer.Argument(metavar="WORLD", help="A built world's folder, a spec file or a shipped world's name.")
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value, and send progress to standard error.")]
+JobsOption = Annotated[int, typer.Option(min=1, metavar="N", help="Work in this many processes.")]
+SchedulerOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 
 _COLOURS = {"proved": "green", "tested": "cyan", "unknown": "yellow", "failed": "red"}
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from worldsmith.errors import Diagnostic, Located, Place, SpecError, suggest
+from worldsmith.errors import Diagnostic, Located, Place, SpecError, in_file_order, suggest
 
 # Aliases count each time they are used, so these also stop a small file that expands without bound.
 MAX_VALUES = 50_000
@@ -39,12 +39,18 @@ Schema = Mapping[str, Any]
 
 def read_document(text: str, origin: str, schema: Schema) -> Any:
     """Parse `text`, or raise a SpecError that lists every mistake. Each string in the result is `Located`."""
+    data, problems = read_around_mistakes(text, origin, schema)
+    if problems:
+        raise SpecError(*problems)
+    return data
+
+
+def read_around_mistakes(text: str, origin: str, schema: Schema) -> tuple[Any, list[Diagnostic]]:
+    """As much of `text` as can be read, with None for each mistyped value, and its mistakes. Raises if not YAML."""
     reader = _Reader(text, origin)
     data = reader.convert(reader.compose(), schema, ())
     reader.validate(data, schema)
-    if reader.problems:
-        raise SpecError(*sorted(reader.problems, key=lambda problem: problem.place.line if problem.place else 0))
-    return data
+    return data, in_file_order(reader.problems)
 
 
 class _Reader:

@@ -7,13 +7,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from worldsmith.dsl.document import read_document
-from worldsmith.errors import Diagnostic, InputError, Located, SpecError, place_of, suggest
+from worldsmith.dsl.document import read_around_mistakes
+from worldsmith.errors import Diagnostic, InputError, Located, SpecError, in_file_order, place_of, suggest
 from worldsmith.files import read_text
 from worldsmith.world import SPEC_FORMAT, Spec
 
 _PACKAGE = Path(__file__).parent.parent
 _MAX_ANCESTORS = 32
+
+
+class FlawedSpec(SpecError):
+    """Mistakes in a spec's form. `readable` holds its base, names and rules, which may have mistakes of their own."""
+
+    readable: Spec
 
 
 @cache
@@ -51,36 +57,42 @@ def load_spec(reference: str | Path) -> Spec:
 
 def parse_spec(text: str, path: Path = Path("<spec>")) -> Spec:
     """Read a spec's text. `path` names it in errors, and is where `extends` starts from."""
-    data = _resolve(text, path, ())
-    missing = [key for key in ("name", "base", "rules") if key not in data]
-    if missing:
-        examples = {"name": "name: my-world", "base": "base: code", "rules": "rules: {}"}
-        raise SpecError(
-            *(Diagnostic(f"{path} has no `{key}`", fix=f"add a line such as `{examples[key]}`") for key in missing)
-        )
-    spec = Spec.from_json(data)
-    emphasised = spec.tasks.emphasis.rules if spec.tasks.emphasis else ()
-    problems = [
-        Diagnostic.within(rule_id, f"emphasis names {rule_id}, which is not a rule", fix=suggest(rule_id, spec.rules))
-        for rule_id in emphasised
-        if rule_id not in spec.rules
-    ]
-    if problems:
-        raise SpecError(*problems)
-    return spec
+    problems: list[Diagnostic] = []
+    data = _resolve(text, path, (), problems)
+    for key, example in {"name": "my-world", "base": "code", "rules": "{}"}.items():
+        if key not in data:
+            problems.append(Diagnostic(f"{path} has no `{key}`", fix=f"add a line such as `{key}: {example}`"))
+    rules = data.get("rules", {})
+    for rule_id in (data["tasks"].get("emphasis") or {}).get("rules") or ():
+        if rule_id is not None and rule_id not in rules:
+            message = f"emphasis names {rule_id}, which is not a rule"
+            problems.append(Diagnostic.within(rule_id, message, fix=suggest(rule_id, rules)))
+    if not problems:
+        return Spec.from_json(data)
+    if not data.get("base"):
+        raise SpecError(*in_file_order(problems))
+    flawed = FlawedSpec(*in_file_order(problems))
+    names = {old: new for old, new in data["names"].items() if new is not None}
+    flawed.readable = Spec("", data["base"], rules, names=names)
+    raise flawed
 
 
-def _resolve(text: str, path: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
+def _resolve(text: str, path: Path, descendants: tuple[Path, ...], problems: list[Diagnostic]) -> dict[str, Any]:
     _refuse_newer(text, path)
-    data: dict[str, Any] = read_document(text, str(path), schema())
-    if "base" in data and (place := place_of(data["base"])):
+    data, mistakes = read_around_mistakes(text, str(path), schema())
+    problems += mistakes
+    if data is None:
+        raise SpecError(*in_file_order(problems))
+    if data.get("base") and (place := place_of(data["base"])):
         data["base"] = Located.at(data["base"].lower(), place)
-    parent = _parent(data.pop("extends"), path, descendants) if "extends" in data else {}
-    merged = parent | data
+    extends = data.pop("extends", None)
+    parent = {} if extends is None else _parent(extends, path, descendants, problems)
+    merged: dict[str, Any] = parent | data
     for key in ("names", "protocol", "tasks"):
-        merged[key] = parent.get(key, {}) | data.get(key, {})
+        merged[key] = parent.get(key, {}) | (data.get(key) or {})
     if "rules" in data:
-        merged["rules"] = _merge_rules(parent.get("rules", {}), data["rules"])
+        # A mistyped rule is None too, so until the form is right a None may not mean removal.
+        merged["rules"] = _merge_rules(parent.get("rules", {}), data["rules"] or {}, [] if mistakes else problems)
     return merged
 
 
@@ -95,33 +107,31 @@ def _refuse_newer(text: str, path: Path) -> None:
             )
 
 
-def _parent(reference: str, path: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
+def _parent(reference: str, path: Path, descendants: tuple[Path, ...], problems: list[Diagnostic]) -> dict[str, Any]:
     beside = path.parent / reference
     parent = beside if beside.is_file() else shipped_specs().get(reference)
     if parent is None:
         fix = "give a path relative to this file, or a shipped world's name"
-        raise SpecError(Diagnostic.within(reference, f"there is no spec at {beside}", fix=fix))
+        raise SpecError(*problems, Diagnostic.within(reference, f"there is no spec at {beside}", fix=fix))
     chain = (*descendants, path.resolve())
     if parent.resolve() in chain or len(chain) > _MAX_ANCESTORS:
         route = " -> ".join(link.name for link in (*chain, parent))
         problem = "goes in a cycle" if parent.resolve() in chain else f"goes over {_MAX_ANCESTORS} files deep"
         raise SpecError(Diagnostic.within(reference, f"extends {problem}: {route}", fix="remove one of the links"))
-    return _resolve(read_text(parent), parent, chain)
+    return _resolve(read_text(parent), parent, chain, problems)
 
 
-def _merge_rules(inherited: dict[str, str], own: dict[str, str | None] | list[str]) -> dict[str, str]:
+def _merge_rules(
+    inherited: dict[str, str], own: dict[str, str | None] | list[str | None], problems: list[Diagnostic]
+) -> dict[str, str]:
     rules = dict(inherited)
     if isinstance(own, list):
         free_ids = (rule_id for n in range(1, len(rules) + len(own) + 1) if (rule_id := f"R{n:02}") not in inherited)
-        return rules | dict(zip(free_ids, own, strict=False))
-    problems = []
+        return rules | {rule_id: text for rule_id, text in zip(free_ids, own, strict=False) if text is not None}
     for rule_id, text in own.items():
         if text is not None:
             rules[rule_id] = text
         elif rules.pop(rule_id, None) is None:
-            problems.append(
-                Diagnostic.within(rule_id, f"there is no rule {rule_id} to remove", fix=suggest(rule_id, rules))
-            )
-    if problems:
-        raise SpecError(*problems)
+            message = f"there is no rule {rule_id} to remove"
+            problems.append(Diagnostic.within(rule_id, message, fix=suggest(rule_id, rules)))
     return rules

@@ -1,0 +1,72 @@
+"""Commands for an author: new, schema and show."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from worldsmith.bases import find_base
+from worldsmith.build import load_semantics, load_world
+from worldsmith.cli.output import JsonFlag, WorldArgument, print_json
+from worldsmith.dsl import spec
+from worldsmith.errors import InputError, SpecError
+from worldsmith.files import write_text
+from worldsmith.terminal import inert
+from worldsmith.world import Starter, Task
+
+
+def new(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The spec to write.")] = Path("my-world.yaml"),
+    base: Annotated[str, typer.Option(help="The base language: code, logic or a plug-in.")] = "code",
+) -> None:
+    """Write a commented starter spec."""
+    chosen = find_base(base.lower())
+    if not isinstance(chosen, Starter):
+        raise InputError(f"the {chosen.name} base has no starter spec")
+    if file.is_dir():
+        raise InputError(f"{file} is a folder; name a file, such as {file / 'my-world.yaml'}")
+    file = file if file.suffix.lower() in (".yaml", ".yml") else file.with_name(f"{file.name}.yaml")
+    if file.exists():
+        raise InputError(f"{file} already exists; choose another name")
+    text = chosen.starter(file.stem)
+    try:
+        spec.parse_spec(text, file)
+    except SpecError:
+        raise InputError(f"{file.stem} cannot name a world; use letters, digits, dashes and underscores") from None
+    write_text(file, text)
+    print(inert(f"wrote {file}; edit its rules, then run `worldsmith build` on it"))
+
+
+def schema() -> None:
+    """Print the JSON Schema of a spec, for editors."""
+    print_json(spec.schema())
+
+
+def show(
+    world: WorldArgument,
+    part: Annotated[str, typer.Argument(metavar="PART", help="manual, rules, tasks, or a task's id.")] = "manual",
+    json: JsonFlag = False,
+) -> None:
+    """Print a world's manual, its hidden rules, its list of tasks, or one task with its solution."""
+    data: object
+    if part.lower() == "rules":
+        rules = load_semantics(world).rules.values()
+        data = [{"id": rule.id, "text": rule.text, "words": rule.words, "decoy": rule.decoy} for rule in rules]
+        text = "\n".join(f"{rule.id}: {rule.text}\n    {rule.words}" for rule in rules) or "no hidden rules"
+    elif part.lower() == "manual":
+        text = load_world(world).manual.rstrip()
+        data = {"manual": text}
+    elif part.lower() == "tasks":
+        tasks = load_world(world).materials.tasks
+        data, text = [task.to_json() for task in tasks], "\n".join(map(_heading, tasks))
+    else:
+        task = load_world(world).task(part)
+        data, text = task.to_json(), f"{_heading(task)}\n\n{task.prompt}\n\nSolution:\n\n{task.reference}"
+    if json:
+        print_json(data)
+    else:
+        print(inert(text))
+
+
+def _heading(task: Task) -> str:
+    return f"{task.id}  {task.band}  requires {', '.join(task.requires) or 'no rule'}"

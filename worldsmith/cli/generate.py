@@ -1,0 +1,72 @@
+"""The `generate` command."""
+
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+import typer
+
+from worldsmith.cli.output import JobsOption, JsonFlag, SchedulerOption, print_json, print_progress
+from worldsmith.errors import InputError
+from worldsmith.files import read_text, require_writable, write_text
+from worldsmith.store import save_world
+from worldsmith.terminal import inert
+from worldsmith.world import Difficulty, Split
+
+
+def generate(
+    base: Annotated[str, typer.Argument(metavar="BASE", help="code, logic or a plug-in.")],
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the specs.")] = Path("generated"),
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="A small seed is no secret.", show_default="128 random bits")
+    ] = None,
+    count: Annotated[int, typer.Option(min=1, help="How many worlds.")] = 1,
+    difficulty: Annotated[str, typer.Option(metavar="easy|standard|hard", help="How deep the rules go.")] = "standard",
+    split: Annotated[
+        str | None, typer.Option(metavar="train|test", help="Use only this side's rule templates and task families.")
+    ] = None,
+    unlike: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SPEC...", help="Share no rule with these specs, folders of specs or built worlds."),
+    ] = None,
+    built: Annotated[bool, typer.Option("--built", help="Also keep each built world, in DIR/NAME.")] = False,
+    jobs: JobsOption = 1,
+    scheduler: SchedulerOption = None,
+    json: JsonFlag = False,
+) -> None:
+    """Draw new worlds, and write the spec of each that builds in full and can be found out within its budget."""
+    from worldsmith.executors import open_executor
+    from worldsmith.generate import fresh_seed
+    from worldsmith.generate import generate as draw
+
+    # An option takes one value, so the rest of `--unlike a.yaml b.yaml` arrives as arguments.
+    if more and not unlike:
+        raise InputError(f"unexpected argument {more[0]}; generate takes one base, and writes to --out")
+    seed = fresh_seed() if seed is None else seed
+    written: list[dict[str, Any]] = []
+    with open_executor(jobs=jobs, scheduler=scheduler) as executor:
+        worlds = draw(
+            base.lower(),
+            seed=seed,
+            count=count,
+            difficulty=cast(Difficulty, difficulty.lower()),
+            split=cast(Split | None, split and split.lower()),
+            unlike=[*(unlike or ()), *(more or ())],
+            executor=executor,
+        )
+        require_writable(out)
+        print_progress(f"generating from seed {seed}; keep it as secret as the specs")
+        for each in worlds:
+            path = out / f"{each.world.name}.yaml"
+            if path.exists() and read_text(path) != each.text:
+                raise InputError(f"{path} exists and differs from the new spec; move it, or choose another --out")
+            write_text(path, each.text)
+            if built:
+                save_world(each.world, out / each.world.name)
+            summary = {"name": each.world.name, "path": str(path), "fingerprint": each.world.fingerprint}
+            written.append(summary | {"rejected": each.rejected})
+            line = f"wrote {path}: {len(each.spec.rules)} rules, {len(each.world.materials.tasks)} tasks"
+            line += f", draw {len(each.rejected) + 1} passed the gate"
+            print_progress(line) if json else print(inert(line), flush=True)
+    if json:
+        print_json({"seed": str(seed), "worlds": written})

@@ -1,0 +1,154 @@
+"""New worlds: draw a spec, build it, and keep it only if it passes the gate."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import cast, get_args
+
+from worldsmith.bases import find_base
+from worldsmith.build import build_world, load_semantics
+from worldsmith.dsl.spec import parse_spec
+from worldsmith.dsl.writing import spec_text
+from worldsmith.errors import CheckFailed, InputError, suggest
+from worldsmith.executors import InlineExecutor, results_in_order
+from worldsmith.seeds import digest
+from worldsmith.store import is_built, world_files, world_from_files
+from worldsmith.world import Catalogue, Difficulty, Spec, Split, World
+
+MAX_DRAWS = 40
+"""For one world. Even if the gate refused four draws in five, all of these would fail once in 7,500 worlds."""
+
+_HEADER = "# This file is an answer key. A model that has seen it cannot be tested on this world.\n"
+
+Meaning = frozenset[str]
+
+
+@dataclass(frozen=True)
+class Generated:
+    """A world that passed the gate. `text` is its spec file, and `rejected` says why each earlier draw did not."""
+
+    world: World
+    text: str
+    rejected: tuple[str, ...]
+
+    @property
+    def spec(self) -> Spec:
+        return self.world.semantics.spec
+
+
+@dataclass(frozen=True)
+class _Order:
+    """All that a worker needs to make one world."""
+
+    base: str
+    seed: int
+    index: int
+    difficulty: Difficulty
+    split: Split | None
+    unlike: tuple[Spec, ...]
+    taken: frozenset[Meaning] = frozenset()
+
+
+@dataclass(frozen=True)
+class _Delivery:
+    files: dict[str, str]
+    text: str
+    meaning: Meaning
+    rejected: tuple[str, ...]
+
+
+def fresh_seed() -> int:
+    return secrets.randbits(128)
+
+
+def generate(
+    base: str,
+    *,
+    seed: int | None = None,
+    count: int = 1,
+    difficulty: Difficulty = "standard",
+    split: Split | None = None,
+    unlike: Iterable[str | Path | Spec | World] = (),
+    executor: Executor | None = None,
+) -> Iterator[Generated]:
+    """Yield `count` built worlds, no two with the same rules by meaning, and none with a rule of a world in `unlike`.
+
+    The worlds depend on the arguments alone, and not on the executor. A larger count begins with the same worlds.
+    Raises CheckFailed if no more can be found.
+    """
+    _catalogue(base)
+    for name, number, least in (("seed", 0 if seed is None else seed, 0), ("count", count, 1)):
+        if type(number) is not int or number < least:
+            raise InputError(f"{name} must be a whole number of at least {least}, not {number!r}")
+    if difficulty not in get_args(Difficulty):
+        raise InputError(f"unknown difficulty {difficulty}; {suggest(str(difficulty), get_args(Difficulty))}")
+    if split is not None and split not in get_args(Split):
+        raise InputError(f"unknown split {split}; {suggest(str(split), get_args(Split))}")
+    known = tuple(spec for spec in _specs(unlike) if spec.base == base)
+    first = _Order(base, fresh_seed() if seed is None else seed, 0, difficulty, split, known)
+    return _distinct(first, count, executor or InlineExecutor())
+
+
+def _distinct(first: _Order, count: int, executor: Executor) -> Iterator[Generated]:
+    taken: set[Meaning] = set()
+    orders = (replace(first, index=index) for index in range(count))
+    for index, delivery in enumerate(results_in_order(executor, _make, orders)):
+        if delivery.meaning in taken:
+            [delivery] = results_in_order(executor, _make, [replace(first, index=index, taken=frozenset(taken))])
+        taken.add(delivery.meaning)
+        yield Generated(world_from_files(delivery.files, "the new world"), delivery.text, delivery.rejected)
+
+
+def _make(order: _Order) -> _Delivery:
+    base, catalogue = find_base(order.base), _catalogue(order.base)
+    known = [base.compile(spec) for spec in order.unlike]
+    excluded = {key for semantics in known for key in catalogue.meanings(semantics).values()}
+    rejected: list[str] = []
+    for attempt in range(MAX_DRAWS):
+        seed = int(digest(order.seed, f"world {order.index} {order.difficulty} {order.split}", attempt)[:32], 16)
+        drawn = base.compile(catalogue.draw(seed, order.difficulty, split=order.split, unlike=known))
+        meaning = frozenset(catalogue.meanings(drawn).values())
+        text = _HEADER + spec_text(drawn.spec, {rule.id: rule.words for rule in drawn.rules.values()})
+        try:
+            if meaning in order.taken:
+                raise CheckFailed("duplicate: an earlier world has the same rules")
+            if meaning & excluded:
+                raise CheckFailed("unlike: it shares a rule with a known world")
+            return _Delivery(world_files(_gate(parse_spec(text))), text, meaning, tuple(rejected))
+        except CheckFailed as refusal:
+            rejected.append(str(refusal).rpartition("\n")[2])
+    raise CheckFailed(
+        f"the {order.base} worlds that fit these options seem exhausted after {order.index}: "
+        f"the next {MAX_DRAWS} draws were all rejected, the last for {rejected[-1]}"
+    )
+
+
+def _gate(spec: Spec) -> World:
+    world = build_world(spec)
+    if len(world.materials.tasks) < spec.tasks.count:
+        raise CheckFailed(f"tasks: it has only {len(world.materials.tasks)} of {spec.tasks.count}")
+    for check in world.materials.checks:
+        if check.name == "identifiable" and check.status == "unknown":
+            raise CheckFailed(f"{check.name}: {check.detail}")
+    return world
+
+
+def _catalogue(name: str) -> Catalogue:
+    base = find_base(name)
+    if not isinstance(base, Catalogue):
+        raise InputError(f"the {name} base has no catalogue to draw worlds from")
+    return cast(Catalogue, base)
+
+
+def _specs(worlds: Iterable[str | Path | Spec | World]) -> Iterator[Spec]:
+    for world in [worlds] if isinstance(worlds, str | Path | Spec | World) else worlds:
+        if isinstance(world, Spec | World):
+            yield world if isinstance(world, Spec) else world.semantics.spec
+        elif not is_built(Path(world)) and (inside := sorted(Path(world).glob("*.yaml"))):
+            yield from _specs(inside)
+        else:
+            yield load_semantics(world).spec
