@@ -68,6 +68,18 @@ class LogicBase:
         patches = semantics.calculus.patches
         return {rule_id: patch.meaning for rule_id, patch in patches.items() if patch.kind != "unchanged"}
 
+    def catalogue_meanings(self) -> frozenset[str]:
+        """The key that `meanings` gives each rule of the catalogue."""
+        from worldsmith.forge.logic.catalogue import catalogue_meanings
+
+        return catalogue_meanings()
+
+    def space_size(self, difficulty: Difficulty) -> int:
+        """How many sets of rules `draw` chooses among, before clashes and the gate rule some out."""
+        from worldsmith.forge.logic.draw import space_size
+
+        return space_size(difficulty)
+
     def identifiable(self, semantics: LogicSemantics, materials: Materials) -> Check:
         from worldsmith.explore.logic.identifiable import identifiable
 

@@ -24,6 +24,15 @@ class Template:
     section: Section
     patches: tuple[Patch, ...]
 
+    @property
+    def family(self) -> str:
+        """Equal for templates that differ only in a head or a bound, and for all that allow one form."""
+        patch = self.patches[0]
+        if patch.kind == "allows":
+            return str(patch.lettered("ABCD").schema)
+        subjects = (guard.subject if guard.kind == "head" else guard.kind for guard in patch.guards)
+        return " ".join([patch.target, *map(str, subjects)])
+
 
 @cache
 def catalogue() -> tuple[Template, ...]:
@@ -34,6 +43,10 @@ def catalogue() -> tuple[Template, ...]:
         for section, texts in sections.items()
         for text in texts
     )
+
+
+def catalogue_meanings() -> frozenset[str]:
+    return frozenset(patch.meaning for template in catalogue() for patch in template.patches)
 
 
 def _expanded(template: str) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Sequence
+from math import comb, prod
 from pathlib import Path
 from random import Random
 from string import Template as TextTemplate
@@ -38,13 +39,21 @@ def starter_text(name: str) -> str:
     return TextTemplate(text).substitute(name=json.dumps(name, ensure_ascii=False))
 
 
+def space_size(difficulty: Difficulty) -> int:
+    """The number of ways to fill a world's slots from the catalogue, before clashes and the gate rule some out."""
+    return prod(
+        comb(sum(len(template.patches) for template in catalogue() if template.section == section), count)
+        for section, count in _RULES[difficulty].items()
+    )
+
+
 def draw_spec(seed: int, difficulty: Difficulty, split: Split | None, excluded: Collection[str]) -> Spec:
     """A spec whose rules pass a quick gate. `excluded` are meanings that no rule may have."""
     shelves = {
         section: [
             patches
             for template in catalogue()
-            if template.section == section and split in (None, side(template.text))
+            if template.section == section and split in (None, side(template.family))
             if (patches := [patch for patch in template.patches if patch.meaning not in excluded])
         ]
         for section in _RULES[difficulty]
