@@ -16,6 +16,7 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from worldsmith.errors import InputError, WorldsmithError
+from worldsmith.extras import missing_extra
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -142,7 +143,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask; install it with: pip install 'worldsmith[cluster]'") from None
+        raise missing_extra("cluster", "--scheduler") from None
     connect: Any = Client
     try:
         client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -3,6 +3,8 @@ import os
 import pytest
 
 from tests.bench import toy
+from tests.bench.servers import ModelServer
+from worldsmith.bench.settings import Model
 from worldsmith.store import save_world
 
 
@@ -31,3 +33,18 @@ def built(world, tmp_path):
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "run"
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A server with the toy brain, which every provider's name reaches. It must refuse nothing."""
+    with ModelServer() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
+    assert server.refusals == []
+
+
+@pytest.fixture
+def local(server):
+    return Model("local", base_url=server.url)

@@ -10,7 +10,10 @@ from pydantic_ai import exceptions as ai
 from worldsmith.bench.messages import Message, RequestFailed, Trouble
 from worldsmith.bench.settings import Model
 
-SERVICE_ERRORS = (ai.ModelAPIError, ai.UnexpectedModelBehavior, ai.UserError, TimeoutError)
+# The SDKs do not validate a response, so JSON of the wrong shape fails wherever it is first used.
+_UNREADABLE = (AttributeError, LookupError, TypeError, ValueError)
+SERVICE_ERRORS = (ai.ModelAPIError, ai.UnexpectedModelBehavior, ai.UserError, UserWarning, TimeoutError, *_UNREADABLE)
+DROPPED_SETTING = "Sampling parameters .* are not supported"
 
 _OVERFLOW = re.compile(
     "exceed_context_size_error|exceeds the available context size"  # llama.cpp
@@ -28,6 +31,8 @@ def interpret(error: Exception, model: Model, timeout: float) -> Message:
     status = error.status_code if isinstance(error, ai.ModelHTTPError) else None
     words = f"{error} {getattr(error, 'body', '')} {getattr(error, 'provider_error_type', '')}"
     cause = _without_keys(_cause(error, status, timeout), model)[:_SHOWN_CHARACTERS]
+    if isinstance(error, UserWarning):
+        raise RequestFailed("fatal", f"{cause.partition('. These settings')[0]}; leave them out")
     if status not in (401, 429):
         if isinstance(error, ai.ModelContextWindowExceededError) or _OVERFLOW.search(words):
             return Message("assistant", stop="overflow", detail=cause)
@@ -55,7 +60,9 @@ def _cause(error: Exception, status: int | None, timeout: float) -> str:
     if isinstance(error, TimeoutError):
         return f"no reply in {timeout:g} s"
     if status is None:
-        return " ".join(str(error).split())
+        words = " ".join(str(error).split())
+        is_unreadable = isinstance(error, _UNREADABLE) and not isinstance(error, ai.AgentRunError)
+        return f"cannot make sense of the exchange ({type(error).__name__}: {words})" if is_unreadable else words
     body = getattr(error, "body", None)
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from worldsmith.bench.grading import Grader, sample_tasks
-from worldsmith.bench.journal import slug
+from worldsmith.bench.journal import Key, has_reply, slug
 from worldsmith.bench.manifest import RUN_FORMAT, Manifest, Style, WorldEntry, is_run, read_manifest
 from worldsmith.bench.prompts import Prompts
 from worldsmith.bench.settings import Model, Settings
@@ -59,22 +59,26 @@ class Stage:
 
 @dataclass(frozen=True)
 class Plan:
-    """A run that is ready to start or to resume. `earlier` is what its folder says now, if it exists."""
+    """A run that is ready to start or to resume. `earlier` is the part of its folder that it continues, if any."""
 
     folder: Path
     manifest: Manifest
     stages: dict[str, Stage]
     earlier: Manifest | None
+    abandoned: tuple[Key, ...] = ()
+    """The trajectories of models that never replied, which start again."""
 
     def save(self) -> None:
         """Write what the folder lacks. `run.json` goes last, so it never names a world that is not there."""
+        for key in self.abandoned:
+            key.path(self.folder).unlink(missing_ok=True)
         held = {world.name for world in self.earlier.worlds} if self.earlier else set()
         for name, stage in self.stages.items():
             if name not in held:
                 save_world(stage.world, world_folder(self.folder, name))
                 prompts = {"format": RUN_FORMAT, **stage.prompts.to_json()}
                 write_text(_prompts_path(self.folder, name), json_text(prompts))
-        if self.manifest != self.earlier:
+        if self.manifest != self.earlier or self.abandoned:
             self.manifest.save(self.folder)
 
 
@@ -100,8 +104,9 @@ def make_plan(
     """Plan a run without writing anything. Refuses if `folder` holds a different experiment."""
     _require_distinct("world", [world.name.lower() for world in worlds], "give each spec its own name")
     _require_distinct("model", [model.label for model in models], "give each a label in a --config file")
-    earlier = read_manifest(folder) if is_run(folder) else None
-    held = {entry.name: entry for entry in earlier.worlds} if earlier else {}
+    found = read_manifest(folder) if is_run(folder) else None
+    earlier, abandoned = _without_silent_models(folder, found) if found else (None, ())
+    held = {entry.name: entry for entry in found.worlds} if found else {}
     stages, entries = {}, []
     for source in worlds:
         entry = held.get(source.name)
@@ -115,7 +120,7 @@ def make_plan(
         stage = Stage.of(world, settings)
         if not stage.tasks:
             raise InputError(f"{world.name} has no tasks, so there is nothing to measure")
-        if entry and entry.fingerprint == world.fingerprint:
+        if earlier and entry and entry.fingerprint == world.fingerprint:
             tasks = tuple(task for task in world.materials.tasks if task.id in entry.tasks)
             entries.append(replace(entry, budget=stage.prompts.budget))
             stage = replace(stage, prompts=_read_prompts(folder, entry.name), tasks=tasks)
@@ -128,7 +133,19 @@ def make_plan(
     if earlier and (objections := earlier.objections(manifest)):
         listed = "".join(f"\n  {objection}" for objection in objections)
         raise InputError(f"{folder} holds a different experiment:{listed}\nrepeat its settings, or give another --out")
-    return Plan(folder, manifest, stages, earlier)
+    return Plan(folder, manifest, stages, earlier, abandoned)
+
+
+def _without_silent_models(folder: Path, manifest: Manifest) -> tuple[Manifest | None, tuple[Key, ...]]:
+    """A model that has never replied binds the run to nothing, so a command with a mistake can be mended in place."""
+    if manifest.style != "forks":
+        return manifest, ()
+    keys = list(manifest.keys())
+    heard = tuple(
+        m for m in manifest.models if any(has_reply(key.path(folder)) for key in keys if key.model == m.label)
+    )
+    labels = {model.label for model in heard}
+    return replace(manifest, models=heard) if heard else None, tuple(key for key in keys if key.model not in labels)
 
 
 @contextmanager

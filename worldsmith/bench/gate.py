@@ -123,6 +123,7 @@ class Gate:
     def __init__(self, model: Model, limits: Limits, brake: Brake, lanes: Lanes, notify: Callable[[str], None]) -> None:
         self._model, self._limits, self._brake, self._lanes, self._notify = model, limits, brake, lanes, notify
         self._answered = False
+        self._paid = model.is_remote
         self._failures = 0
         self._jitter = random.Random()
 
@@ -146,7 +147,7 @@ class Gate:
         attempt = 0
         while True:
             await self._lanes.pace()
-            self._brake.check(paid=self._model.is_remote)
+            self._brake.check(paid=self._paid)
             sent = time.monotonic()
             self._brake.in_flight += 1
             try:
@@ -164,6 +165,7 @@ class Gate:
         usage, price = reply.usage, self._model.price
         if usage is None:
             return reply
+        self._paid = True
         if not usage.measured:
             usage = replace(
                 usage, input_tokens=estimate_tokens(*request.messages), output_tokens=estimate_tokens(reply)

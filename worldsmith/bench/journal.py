@@ -126,6 +126,10 @@ def read_entries(path: Path, *, native: bool = False) -> Entries:
     return entries
 
 
+def has_reply(path: Path) -> bool:
+    return any(message.role == "assistant" for thread in read_entries(path).threads.values() for message in thread)
+
+
 class Journal:
     """Appends to a trajectory's journal. `past` is what it held when opened. With no folder, nothing is kept."""
 

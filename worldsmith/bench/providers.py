@@ -6,6 +6,8 @@ import asyncio
 import json
 import os
 import re
+import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,19 +19,23 @@ from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model as Client
 from pydantic_ai.models import ModelRequestParameters, infer_model
+from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
+from typing_extensions import is_typeddict
 
-from worldsmith.bench.failures import SERVICE_ERRORS, interpret
+from worldsmith.bench.failures import DROPPED_SETTING, SERVICE_ERRORS, interpret
 from worldsmith.bench.messages import TOOL_NAME, TOOL_SCHEMA, Call, Message, Request, RequestFailed, Stop, Usage
 from worldsmith.bench.settings import Model
 from worldsmith.errors import InputError, suggest
+from worldsmith.extras import missing_extra
 
 _RESPONSE = TypeAdapter(ai.ModelResponse)
 _STOPS: dict[str | None, Stop] = {"length": "length", "content_filter": "refused"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SILENCE = "(no reply)"
 _REMEMBERED = 10_000
+_IN_THE_EXTRA = ("openai", "anthropic", "google")
 
 
 class ModelEndpoint:
@@ -38,9 +44,11 @@ class ModelEndpoint:
     def __init__(self, model: Model, timeout: float) -> None:
         self._model, self._timeout = model, timeout
         self._client = _client(model)
-        self._settings = _settings(model, timeout)
+        self._settings = _settings(model, self._client, timeout)
         self._restored: dict[int, tuple[Message, ai.ModelResponse]] = {}
         self._entered = False
+        # pydantic-ai only warns as it drops a sampling setting, and the run would then claim one that it never had.
+        warnings.filterwarnings("error", DROPPED_SETTING, UserWarning)
 
     async def reply(self, request: Request) -> Message:
         if not self._entered:
@@ -119,9 +127,10 @@ class ModelEndpoint:
         text = response.text or ""
         details = response.provider_details or {}
         if response.finish_reason == "error" and not calls and not _is_malformed_call(details):
-            raise RequestFailed(
-                "transient", f"the reply ended in an error ({details.get('finish_reason', 'no cause')})"
-            )
+            cause = details.get("finish_reason", "no cause")
+            raise RequestFailed("transient", f"the reply ended in an error ({cause})")
+        if not (response.parts or response.finish_reason or response.usage.input_tokens):
+            raise RequestFailed("transient", "the response holds no reply")
         stop = _STOPS.get(response.finish_reason, "")
         if details.get("finish_reason") == "model_context_window_exceeded":
             stop, calls = "overflow", ()
@@ -158,44 +167,56 @@ def _client(model: Model) -> Client:
     except (UserError, ValueError) as error:
         raise InputError(f"cannot use {model.name}: {_for_a_terminal(str(error))}") from None
     except ImportError as error:
+        if model.base_url or model.service.partition("-")[0] in _IN_THE_EXTRA:
+            raise missing_extra("models", model.name) from None
         raise InputError(f"cannot use {model.name}: {error}") from None
     # Given no key, the provider would send OPENAI_API_KEY to whatever server this is.
     key = os.environ.get(model.api_key_env, "").strip() if model.api_key_env else "none"
     if not key:
         raise InputError(f"cannot use {model.name}: the environment variable {model.api_key_env} is not set")
-    return OpenAIChatModel(model.name, provider=OpenAIProvider(base_url=model.base_url, api_key=key))
+    # Ollama reads only the older name for the token cap, and OpenAI's own reasoning models only the newer.
+    is_openai = re.search(r"\.(openai|azure)\.com(/|$)", model.base_url) is not None
+    profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=is_openai)
+    return OpenAIChatModel(model.name, provider=OpenAIProvider(base_url=model.base_url, api_key=key), profile=profile)
 
 
 def _for_a_terminal(message: str) -> str:
-    missing = re.search(r"`([A-Z_]+_KEY)`", message)
-    return f"set the environment variable {missing[1]}" if missing else message
+    if missing := re.search(r"`([A-Z_]+_(?:KEY|URL))`", message):
+        return f"set the environment variable {missing[1]}"
+    return f"{message} (for a model on your own server, add --base-url)" if message.startswith("Unknown") else message
 
 
-def _settings(model: Model, timeout: float) -> dict[str, Any]:
+def _settings(model: Model, client: Client, timeout: float) -> dict[str, Any]:
+    """pydantic-ai drops a setting that it does not know, and the run would then claim one that it never had."""
     settings: dict[str, Any] = {"max_retries": 0, "timeout": timeout}
     body = dict(model.extra.get("extra_body", {}))
-    provider = "openai" if model.base_url else model.service.partition("-")[0]
+    known = _known_settings(client)
     for name, value in model.extra.items():
-        if (name in ModelSettings.__annotations__ and not (model.base_url and name == "top_k")) or name.startswith(
-            f"{provider}_"
-        ):
-            settings[name] = value
-        elif model.base_url:
+        if model.base_url and (name not in known or name == "top_k"):
             body[name] = value
+        elif name in known:
+            settings[name] = value
         else:
-            # pydantic-ai ignores a setting that it does not know, and the run would then claim one it never had.
-            fix = suggest(name, ModelSettings.__annotations__)
-            raise InputError(f"unknown setting {name}; {fix} (a provider's own start with {provider}_)")
+            raise InputError(f"unknown setting {name} for {model.name}; {suggest(name, known)}")
     if model.temperature is not None:
         settings["temperature"] = model.temperature
     if model.max_output_tokens is not None:
         settings["max_tokens"] = model.max_output_tokens
     if model.reasoning_effort and model.base_url:
-        # The unified setting is dropped for any model that pydantic-ai does not know to reason.
         body["reasoning_effort"] = model.reasoning_effort
     elif model.reasoning_effort:
+        if not (client.profile.get("supports_thinking") or client.profile.get("thinking_always_enabled")):
+            fix = "drop --reasoning-effort, or give the provider's own setting with --set"
+            raise InputError(f"as far as pydantic-ai knows, {model.name} does not take a reasoning effort; {fix}")
         settings["thinking"] = model.reasoning_effort != "none" and model.reasoning_effort
     return settings | ({"extra_body": body} if body else {})
+
+
+def _known_settings(client: Client) -> list[str]:
+    """The common settings, and those that the model's own module declares."""
+    modules = [vars(sys.modules[kind.__module__]) for kind in type(client).__mro__]
+    kinds = [ModelSettings, *(kind for names in modules for name, kind in names.items() if name.endswith("Settings"))]
+    return sorted({name for kind in kinds if is_typeddict(kind) for name in kind.__annotations__})
 
 
 def _alternating(messages: Sequence[Message]) -> list[Message]:

@@ -14,12 +14,14 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from worldsmith.bench.messages import Endpoint, Message, Request
+from worldsmith.bench.messages import Endpoint, Message, Request, RequestFailed
 from worldsmith.bench.settings import Limits, Model, Price
-from worldsmith.errors import InputError
+from worldsmith.errors import InputError, WorldsmithError
 from worldsmith.executors import outcome_of
+from worldsmith.extras import missing_extra
 
-_NO_EXTRA = "real models need pydantic-ai; install it with: pip install 'worldsmith[models]'"
+_DISPATCH_SECONDS = 60
+"""How long a request may wait for a worker, on top of its own timeout."""
 _on_this_worker: dict[str, Endpoint] = {}
 
 
@@ -36,7 +38,7 @@ def known_price(model: Model) -> Price | None:
     try:
         import genai_prices
     except ImportError:
-        raise InputError(_NO_EXTRA) from None
+        raise missing_extra("models", model.name) from None
     provider, _, name = model.name.partition(":")
     read, written = (
         {"input_tokens": 1000, "cache_read_tokens": 1000},
@@ -54,7 +56,7 @@ def _open(model: Model, timeout: float) -> Endpoint:
     try:
         from worldsmith.bench.providers import ModelEndpoint
     except ImportError:
-        raise InputError(_NO_EXTRA) from None
+        raise missing_extra("models", model.name) from None
     return ModelEndpoint(model, timeout)
 
 
@@ -64,20 +66,35 @@ class _ClusterEndpoint:
 
     async def reply(self, request: Request) -> Message:
         work = self._executor.submit(_reply_on_worker, self._model, self._timeout, replace(request, task=None))
-        return await outcome_of(work)
+        try:
+            async with asyncio.timeout(self._timeout + _DISPATCH_SECONDS):
+                outcome = await outcome_of(work)
+        except TimeoutError:
+            raise RequestFailed("transient", "no worker answered; check that the cluster still has workers") from None
+        finally:
+            work.cancel()
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
     async def close(self) -> None:
         """The workers keep their connections for the next run."""
 
 
-def _reply_on_worker(model: Model, timeout: float, request: Request) -> Message:
+def _reply_on_worker(model: Model, timeout: float, request: Request) -> Message | Exception:
+    """A failure is returned and not raised, since Dask would log it with its arguments and its traceback."""
     from distributed import secede
 
-    async def reply() -> Message:
+    async def reply() -> Message | Exception:
         name = repr((model, timeout))
-        if name not in _on_this_worker:
-            _on_this_worker[name] = _open(model, timeout)
-        return await _on_this_worker[name].reply(request)
+        try:
+            if name not in _on_this_worker:
+                _on_this_worker[name] = _open(model, timeout)
+            return await _on_this_worker[name].reply(request)
+        except RequestFailed as failure:
+            return RequestFailed(failure.trouble, failure.cause, failure.retry_after)
+        except WorldsmithError as error:
+            return InputError(f"on a worker: {error}")
 
     # Waiting on a service takes no CPU, so give the worker its thread back.
     secede()  # type: ignore[no-untyped-call]

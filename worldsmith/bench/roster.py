@@ -56,6 +56,8 @@ class Roster:
 
                 self._endpoints["", model.label] = connect(model, limits, executor)
             elif callable(own := self._own.get(model.label)) and not hasattr(own, "answer"):
+                if limits.max_cost is not None:
+                    raise InputError(f"max_cost cannot cap {model.label}: a chat function's cost is not known")
                 self._endpoints["", model.label] = ChatEndpoint(own, ThreadPoolExecutor(limits.concurrency))
 
     def endpoint(self, model: Model, stage: Stage, executor: Executor) -> Endpoint:

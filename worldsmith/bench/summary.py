@@ -10,14 +10,19 @@ from itertools import groupby
 from typing import Any
 
 from worldsmith.bench.grading import CUT_OFF
+from worldsmith.bench.messages import Message, estimate_tokens
 from worldsmith.bench.runs import Milestone, Run, Spending, Trajectory
 from worldsmith.files import json_line, json_text, write_text
+from worldsmith.replies import visible
 
 SUMMARY_FORMAT = 1
 DERIVED = ("answers.jsonl", "summary.json")
 
 # Repeats of a milestone differ by up to about five points, so a smaller loss to the token cap is within the noise.
 _MANY_CUT_OFF = 0.05
+# Tokenizers differ from the estimate by a third at most, so a count under half of it means that text was dropped.
+_SHORTENED = 0.5
+_SLACK_TOKENS = 50
 
 
 def write_summary(run: Run) -> dict[str, Any]:
@@ -69,6 +74,7 @@ class _Doubts:
             counts["cut off" if answer.reason == CUT_OFF else answer.outcome] += 1
             if answer.outcome == "errored":
                 self._errors[model] = answer.reason
+        counts["shortened"] += _seems_shortened(trajectory)
         if trajectory.key.condition == "autonomous" and trajectory.final.number > 0 and trajectory.complete:
             counts["idle"] += not trajectory.probes and trajectory.spending.requests > 0
 
@@ -80,15 +86,38 @@ class _Doubts:
                 fix = "a low cap looks like a weak model, so raise --max-output-tokens"
                 found.append(f"{counts['cut off']:,} {share} were cut off at the token cap; {fix}")
             if counts["overflow"]:
-                found.append(f"{counts['overflow']:,} {share} did not fit its context, and count as wrong")
+                fix = "to try a longer context, give another --out"
+                found.append(f"{counts['overflow']:,} {share} did not fit its context, and count as wrong; {fix}")
             if counts["errored"]:
                 found.append(f"{counts['errored']:,} {share} errored, the last with: {self._errors[model]}")
+            if counts["shortened"]:
+                doubt = f"the server of {model} counted far fewer tokens than were sent, so it may be dropping history"
+                found.append(f"{doubt}; raise its context length and start a new run")
             if counts["idle"]:
                 fix = "if its server has no tool calling, use --text-tools"
                 found.append(f"{model} ran no probe in {counts['idle']} of its autonomous trajectories; {fix}")
             if len(self._served[model]) > 1:
                 found.append(f"the model served as {model} changed: {', '.join(sorted(self._served[model]))}")
         return found
+
+
+def _seems_shortened(trajectory: Trajectory) -> bool:
+    """Ollama drops old turns to fit its context and reports no error. Its token counts then lag behind the text."""
+    sizes = [(0, 0)]
+    for milestone in trajectory.milestones:
+        fork = milestone.report.messages if milestone.report else ()
+        if fork[1:] and (usage := fork[1].usage) and usage.measured:
+            history = trajectory.transcript[: milestone.transcript_length]
+            start = max(at for at, message in enumerate(history) if message.role == "system")
+            # Services leave out earlier reasoning, so it is left out here too.
+            said = (Message(message.role, visible(message.text), message.calls) for message in history[start:])
+            sizes.append((estimate_tokens(*said, fork[0]), usage.input_tokens))
+    return any(
+        counted - counted_before < _SHORTENED * (sent - sent_before) - _SLACK_TOKENS
+        for sent_before, counted_before in sizes[:2]
+        for sent, counted in sizes
+        if sent > sent_before
+    )
 
 
 def _rows(trajectory: Trajectory) -> Iterable[str]:

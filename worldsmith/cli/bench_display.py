@@ -5,6 +5,7 @@ from __future__ import annotations
 import statistics
 import sys
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -54,9 +55,19 @@ class _Bar(Watcher):
 
 @contextmanager
 def progress_bar() -> Iterator[Watcher]:
+    """Also shows each of a library's warnings, such as a model's retirement, once and as a plain line."""
     watcher = _Bar()
+    shown: set[str] = set()
+
+    def show(message: Warning | str, *_: Any, **__: Any) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            watcher.notice(f"warning: {message}")
+
     try:
-        yield watcher
+        with warnings.catch_warnings():
+            warnings.showwarning = show
+            yield watcher
     finally:
         if watcher.bar.live.is_started:
             watcher.bar.stop()
