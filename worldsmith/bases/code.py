@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from worldsmith.world import (
     Brief,
     Budget,
     Check,
+    Difficulty,
     Explorer,
     Feedback,
     Materials,
@@ -22,6 +23,7 @@ from worldsmith.world import (
     ReportGrade,
     Rule,
     Spec,
+    Split,
     Task,
     Verdict,
     Wording,
@@ -54,7 +56,7 @@ class CodeSemantics:
 
         return Wording(
             manual=manual(self.spec.names),
-            probing=wording_text("probing"),
+            probing=wording_text("probing").replace("EMIT", self.language.name("EMIT")),
             answering=wording_text("answering"),
             reporting=report_form(self.spec.names),
             reminder="I found no answer. Give a function in a fenced block, or a prediction after `ANSWER: `.",
@@ -111,7 +113,7 @@ class CodeBase:
         spec, rules, language = semantics.spec, semantics.changes, semantics.language
         tasks, practice, checks = TaskForge(spec, rules, language).forge()
         examples, exposed = worked_examples(spec, rules, language)
-        probes = fixed_probes(spec.seed, language.names, replace(self.budget, **spec.protocol).limits)
+        probes = fixed_probes(spec.seed, language.names, self._budget_of(semantics).limits)
         facts = {"exposed_by_examples": exposed, "differs_from_manual_on": witnesses(rules, language)}
         checks.append(check_exposure(exposed, len(rules)))
         return Materials(tuple(examples), tasks, practice, tuple(probes), tuple(checks), facts)
@@ -125,6 +127,46 @@ class CodeBase:
         from worldsmith.explore.code.explorers import make_explorer
 
         return make_explorer(name, brief)
+
+    def draw(
+        self, seed: int, difficulty: Difficulty, *, split: Split | None = None, unlike: Sequence[Any] = ()
+    ) -> Spec:
+        """A spec from the catalogue. No rule of it means the same as a rule of the worlds in `unlike`."""
+        from worldsmith.forge.code.draw import draw_spec
+
+        known = [other for other in unlike if isinstance(other, CodeSemantics)]
+        return draw_spec(seed, difficulty, split, {key for other in known for key in self.meanings(other).values()})
+
+    def meanings(self, semantics: CodeSemantics) -> Mapping[str, str]:
+        """For each rule but a decoy, a key that is equal for rules of equal meaning."""
+        from worldsmith.forge.code.catalogue import meaning
+
+        return {rule_id: meaning(rule) for rule_id, rule in semantics.changes.items()}
+
+    def catalogue_meanings(self) -> frozenset[str]:
+        """The key of each rule that the catalogue lists. A draw also composes these under conditions and in scopes."""
+        from worldsmith.forge.code.catalogue import listed_meanings
+
+        return listed_meanings()
+
+    def space_size(self, difficulty: Difficulty) -> int:
+        """How many sets of rules a draw chooses among, counting those that it or the gate would then refuse."""
+        from worldsmith.forge.code.draw import space_size
+
+        return space_size(difficulty)
+
+    def identifiable(self, semantics: CodeSemantics, materials: Materials) -> Check:
+        from worldsmith.explore.code.identification import identifiable
+
+        return identifiable(semantics.changes, semantics.language, materials.examples, self._budget_of(semantics))
+
+    def starter(self, name: str) -> str:
+        from worldsmith.forge.code.draw import starter_text
+
+        return starter_text(name)
+
+    def _budget_of(self, semantics: CodeSemantics) -> Budget:
+        return replace(self.budget, **semantics.spec.protocol)
 
 
 BASE = CodeBase()

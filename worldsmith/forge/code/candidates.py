@@ -13,9 +13,10 @@ from typing import NamedTuple
 from worldsmith.compile.code.interpreter import apply_rule
 from worldsmith.compile.code.values import copied, written
 from worldsmith.dsl.code.rules import CodeRule, base_entries
-from worldsmith.dsl.code.terms import Term
+from worldsmith.dsl.code.terms import Term, subterms
 from worldsmith.forge.code.trials import FAILURE, Outcome, outcome, trial_points
 from worldsmith.verify.code.domains import POINT_FUEL, Point
+from worldsmith.world import Split
 
 MANUAL = 1
 """The set that holds only the manual's meaning, which is always the first candidate."""
@@ -105,6 +106,17 @@ class Family:
         if condition is None:
             return int(then > 0)
         return 4 if self.recipe.conditions[condition].reads_calls else 2 + (then > 0 and otherwise > 0)
+
+    def depth(self, candidate: int) -> int:
+        """The tier, where a listed rule with a condition of its own counts as one with a side changed."""
+        then, _, condition = self.shapes[candidate]
+        branches = condition is None and any(term.op == "if" for term in subterms(self.bodies[then].body))
+        return 2 if branches else self.tier(candidate)
+
+    def split(self, candidate: int) -> Split | None:
+        """The side on which all of a catalogue candidate's templates lie, if they lie on one."""
+        sides = {self.recipe.templates[body] % 2 for body in self.shapes[candidate][:2] if body}
+        return None if len(sides) != 1 else "test" if 1 in sides else "train"
 
     def outcomes(self, point: Point, calls: int, among: int) -> dict[Outcome, int]:
         """The candidates `among`, grouped by what they do at a point."""

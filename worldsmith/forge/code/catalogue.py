@@ -13,10 +13,10 @@ from typing import Any
 import yaml
 
 from worldsmith.dsl.code.grammar import BodyReader, parse_tree
-from worldsmith.dsl.code.rules import SCOPES, CodeRule, base_entries
+from worldsmith.dsl.code.rules import CodeRule, base_entries
 from worldsmith.dsl.code.terms import Term
-from worldsmith.forge.code.candidates import Family, Recipe
-from worldsmith.verify.code.equivalence import plain
+from worldsmith.forge.code.candidates import MANUAL, Family, Recipe, simplest
+from worldsmith.verify.code.equivalence import fingerprint, plain
 
 _CHOICE = re.compile(r"\{([^}]*)\}")
 
@@ -67,18 +67,34 @@ def _family(target: str, extras: tuple[CodeRule, ...], scoped: bool) -> Family:
     return Family(replace(_recipe(target), extras=extras, scoped=scoped))
 
 
-def catalogue(deepest: int = 2) -> Iterator[CodeRule]:
-    """Every rule up to a tier (see `Family.tier`), and each again in the scopes that it may have."""
-    for target in base_entries():
-        candidates = family(target)
-        for place in range(1, len(candidates.shapes)):
-            if candidates.tier(place) <= deepest:
-                rule = candidates.rule(place)
-                yield rule
-                yield from (replace(rule, scope=scope) for scope in SCOPES if candidates.recipe.scoped)
+def listed_meanings() -> frozenset[str]:
+    """The meaning of each rule that the catalogue lists, before any is put under a condition or in a scope."""
+    return frozenset(
+        meaning_of(target, candidate, None)
+        for target in base_entries()
+        for candidate, shape in enumerate(family(target).shapes)
+        if candidate and shape.condition is None
+    )
+
+
+def meaning(rule: CodeRule) -> str:
+    """A key that is equal for rules of equal meaning.
+
+    A rule that differs from one of the catalogue's only off the trial points has that one's key.
+    """
+    alike = _alike(plain(rule)) & ~MANUAL
+    return meaning_of(rule.target, simplest(alike) if alike else fingerprint(plain(rule)), rule.scope)
+
+
+def meaning_of(target: str, candidate: int | str, scope: str | None) -> str:
+    return f"{target} {candidate}" + (f" inside {scope}" if scope else "")
 
 
 def is_catalogued(rule: CodeRule) -> bool:
     """Whether the catalogue has a rule that behaves as this one does on the trial points, and may have its scope."""
-    candidates = family(rule.target)
-    return candidates.like(rule) != 0 and (rule.scope is None or candidates.recipe.scoped)
+    return _alike(plain(rule)) != 0 and (rule.scope is None or _recipe(rule.target).scoped)
+
+
+@lru_cache(maxsize=4096)
+def _alike(rule: CodeRule) -> int:
+    return family(rule.target).like(rule)

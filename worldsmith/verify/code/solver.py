@@ -58,12 +58,26 @@ def has_plan(program: Block, language: Language, toolkit: Collection[str]) -> bo
 
     This errs towards yes: recursion can stand in for WHILE, and a list can be used up in place of a copy.
     """
-    allowed, reached = frozenset(toolkit), {"WHILE", "WHILE@SWEEP", "listed"}
-    waiting = [way for way in _ways(language) if way.tools <= allowed and way.goal not in reached]
-    while ready := {way.goal for way in waiting if way.needs <= reached}:
+    allowed = frozenset(toolkit)
+    ways = [way for way in _ways(language) if way.tools <= allowed]
+    return _needs(program) <= _reached(ways, {"WHILE", "WHILE@SWEEP", "listed"})
+
+
+def recoverable(language: Language) -> set[str]:
+    """The standard operations and controls to which some way is known."""
+    return _reached(_ways(language), set())
+
+
+def _reached(waiting: list[Way], reached: set[str]) -> set[str]:
+    while ready := {way.goal for way in waiting if way.needs <= reached} - reached:
         reached |= ready
         waiting = [way for way in waiting if way.goal not in reached]
-    return needs_of(standardised(program)) <= reached
+    return reached
+
+
+@lru_cache(maxsize=16)
+def _needs(program: Block) -> frozenset[str]:
+    return needs_of(standardised(program))
 
 
 @lru_cache(maxsize=32)

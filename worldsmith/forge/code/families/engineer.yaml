@@ -259,9 +259,9 @@
     DELIVER PARE(b, 2)
 - name: distance
   about: [WEAVE]
-  vary: {k: 0 | 5 | 12}
+  vary: {k: 2 | 5 | 12}
   inputs: {xs: list 1..8 of -12..20}
-  statement: Deliver the sum, over the items of xs, of the absolute difference between the item and $k.
+  statement: For each item of xs, take the absolute value of the item minus the number $k. Deliver the sum of those absolute values.
   solution: |
     SET total AS 0
     SWEEP x IN xs:
@@ -282,9 +282,9 @@
     DELIVER xs
 - name: shed
   about: [EXPEL]
-  vary: {k: 1 | 2 | 3}
-  inputs: {xs: list 3..8 of -9..9}
-  statement: Remove items from the end of xs, $k in all. Deliver a tuple of the list that is left and then the sum of the removed items.
+  vary: {"k, count": "2, two | 3, three | 4, four"}
+  inputs: {xs: list 4..8 of -9..9}
+  statement: Remove the last $count items of xs. Deliver a tuple of two things, the list that is left and then the sum of the $count removed items.
   solution: |
     SET total, count AS 0, 0
     WHILE UNDER(count, $k):

@@ -136,7 +136,7 @@
   about: [HALVE]
   vary: {k: 2 | 3 | 4}
   inputs: {a: int 0..40, b: int 0..40}
-  statement: Deliver the sum of a and b divided by $k, rounded down to an integer.
+  statement: Add a and b, then divide that sum by $k. Deliver the quotient, rounded down to an integer.
   solution: DELIVER HALVE(SHATTER(a, b), $k)
 - name: clock
   about: [RESIDUE]
@@ -150,7 +150,7 @@
   inputs: {a: int -6..6, b: int -20..20}
   statement: Raise a to the power $k, take b away from the result, and deliver what is left.
   solution: DELIVER WEAVE(COIL(a, $k), b)
-- name: divides
+- name: leaves_remainder
   about: [RESIDUE, AKIN]
   vary: {k: 0 | 1 | 2}
   inputs: {n: int 0..40, d: int 3..5}

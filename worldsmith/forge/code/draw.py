@@ -1,0 +1,132 @@
+"""Random code specs, and the starter spec."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from random import Random
+from string import Template
+from typing import Literal
+
+from worldsmith.dsl.code.language import Language
+from worldsmith.dsl.code.rules import SCOPES, CodeRule, base_entries
+from worldsmith.errors import CheckFailed
+from worldsmith.forge.code.catalogue import family, meaning_of
+from worldsmith.forge.code.names import fresh_names
+from worldsmith.seeds import digest, stream
+from worldsmith.verify.code.solver import recoverable
+from worldsmith.world import Difficulty, Spec, Split, TaskOptions
+
+Kind = Literal["plain", "scoped", "conditional", "two-sided", "composed", "history"]
+"""A `conditional` rule follows the manual on one side, a `two-sided` one on neither, and a `composed` one is either
+of those inside a scope."""
+
+RULES: Mapping[Difficulty, Mapping[Kind, int]] = {
+    "easy": {"plain": 12},
+    "standard": {"plain": 23, "conditional": 5, "scoped": 3},
+    "hard": {"plain": 12, "conditional": 6, "two-sided": 10, "composed": 3, "history": 3},
+}
+HARD_FEEDBACK = 40
+_TIERS: Mapping[Kind, tuple[int, ...]] = {
+    "plain": (1,),
+    "scoped": (1,),
+    "conditional": (2,),
+    "two-sided": (3,),
+    "composed": (2, 3),
+    "history": (4,),
+}
+# With these standard operations, the recipes make nearly all the others.
+_ANCHORS = frozenset(
+    {"add", "sub", "lt", "eq", "index", "length", "appended", "list0", "fuse2", "UPON", "WHILE", "SWEEP"}
+)
+_ATTEMPTS = 10
+_TRIES_FOR_A_TARGET = 3
+
+
+def starter_text(name: str) -> str:
+    text = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")
+    return Template(text).substitute(name=json.dumps(name, ensure_ascii=False))
+
+
+def draw_spec(seed: int, difficulty: Difficulty, split: Split | None, excluded: Collection[str]) -> Spec:
+    """A spec in which the standard operations can be recovered. `excluded` are meanings that no rule may have."""
+    for attempt in range(_ATTEMPTS):
+        random = stream(seed, f"code {difficulty} rules", attempt)
+        if drawn := _draw_rules(random, RULES[difficulty], split, excluded):
+            names = fresh_names(stream(seed, "code names", difficulty))
+            rules = {f"R{number:02}": rule.text(names) for number, rule in enumerate(drawn, 1)}
+            return Spec(
+                name=f"code-{difficulty}-{digest(seed, 'code name', json.dumps(rules))[:8]}",
+                base="code",
+                rules=rules,
+                seed=int(digest(seed, "code seed", difficulty)[:32], 16),
+                description=f"A small language with {len(rules)} hidden changes, drawn from the catalogue.",
+                names=names,
+                protocol={"feedback_chars": HARD_FEEDBACK} if difficulty == "hard" else {},
+                tasks=TaskOptions(difficulty=difficulty, split=split),
+            )
+    raise CheckFailed(
+        f"no usable {difficulty} code world was found in {_ATTEMPTS} draws; "
+        "the rules that the split and the known worlds leave may be exhausted"
+    )
+
+
+def space_size(difficulty: Difficulty) -> int:
+    """How many sets of rules a draw chooses among, counting those that it or the gate would then refuse."""
+    kinds = list(RULES[difficulty])
+    ways = Counter({tuple(RULES[difficulty].values()): 1})  # by how many rules of each kind are still wanted
+    for target in base_entries():
+        choices = [len(_shelf(target, kind, None)) for kind in kinds]
+        for wanted, count in list(ways.items()):
+            for place, left in enumerate(wanted):
+                if left and choices[place]:
+                    ways[*wanted[:place], left - 1, *wanted[place + 1 :]] += count * choices[place]
+    return ways[(0,) * len(kinds)]
+
+
+@cache
+def _shelf(target: str, kind: Kind, split: Split | None) -> list[tuple[int, str | None]]:
+    """The candidates of one kind, each with its scope."""
+    candidates = family(target)
+    scopes = (SCOPES if candidates.recipe.scoped else ()) if kind in ("scoped", "composed") else (None,)
+    return [
+        (candidate, scope)
+        for candidate in range(len(candidates.shapes))
+        if candidates.depth(candidate) in _TIERS[kind] and split in (None, candidates.split(candidate))
+        for scope in scopes
+    ]
+
+
+def _draw_rules(
+    random: Random, counts: Mapping[Kind, int], split: Split | None, excluded: Collection[str]
+) -> list[CodeRule] | None:
+    """Give each rule to the next target in line that can take one of its kind, and keep the anchors throughout."""
+    waiting = random.sample(list(base_entries()), len(base_entries()))
+    language = Language()
+    # The rarer kinds go first, since fewer targets can take them.
+    for kind in reversed([kind for kind, count in counts.items() for _ in range(count)]):
+        offers = (rule for target in waiting for rule in _offers(random, target, kind, split, excluded))
+        rule = next((rule for rule in offers if recoverable(language.plus(rule)) >= _ANCHORS), None)
+        if rule is None:
+            return None
+        language, place = language.plus(rule), waiting.index(rule.target)
+        waiting = waiting[place + 1 :] + waiting[:place]
+    return [rule for target in base_entries() for rule in language.changes if rule.target == target]
+
+
+def _offers(
+    random: Random, target: str, kind: Kind, split: Split | None, excluded: Collection[str]
+) -> Iterator[CodeRule]:
+    shelf = _shelf(target, kind, split)
+    if excluded:  # a known rule is no newer for being put in another scope
+        shelf = [
+            (candidate, scope)
+            for candidate, scope in shelf
+            if not any(meaning_of(target, candidate, other) in excluded for other in (None, *SCOPES))
+        ]
+    for candidate, scope in random.sample(shelf, min(len(shelf), _TRIES_FOR_A_TARGET)):
+        yield replace(family(target).rule(candidate), scope=scope)
