@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -49,3 +51,19 @@ def cli(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def plugin(tmp_path_factory, monkeypatch):
+    """Registers the example plug-in, here and in child processes, as installing it would. Gives its spec's path."""
+    example = Path(__file__).parent.parent / "examples" / "rewriting"
+    project = tomllib.loads((example / "pyproject.toml").read_text())["project"]
+    info = tmp_path_factory.mktemp("site") / "worldsmith_rewriting-0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: 0\n")
+    [(group, points)] = project["entry-points"].items()
+    (info / "entry_points.txt").write_text("\n".join([f"[{group}]", *map(" = ".join, points.items())]))
+    for folder in (info.parent, example):
+        monkeypatch.syspath_prepend(folder)
+        monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    return example / "world.yaml"
