@@ -15,8 +15,9 @@ from worldsmith.dsl.spec import parse_spec
 from worldsmith.dsl.writing import spec_text
 from worldsmith.errors import CheckFailed, InputError, suggest
 from worldsmith.executors import InlineExecutor, results_in_order
+from worldsmith.files import read_text, write_text
 from worldsmith.seeds import digest
-from worldsmith.store import is_built, world_files, world_from_files
+from worldsmith.store import is_built, save_world, world_files, world_from_files
 from worldsmith.world import Catalogue, Difficulty, Spec, Split, World
 
 MAX_DRAWS = 40
@@ -38,6 +39,16 @@ class Generated:
     @property
     def spec(self) -> Spec:
         return self.world.semantics.spec
+
+    def save(self, folder: Path, *, built: bool = False) -> Path:
+        """Write the spec as `folder/NAME.yaml` and return that path. `built` also keeps the world, in `folder/NAME`."""
+        path = folder / f"{self.world.name}.yaml"
+        if path.exists() and read_text(path) != self.text:
+            raise InputError(f"{path} exists and differs from the new spec; move it, or choose another --out")
+        write_text(path, self.text)
+        if built:
+            save_world(self.world, folder / self.world.name)
+        return path
 
 
 @dataclass(frozen=True)

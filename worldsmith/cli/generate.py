@@ -7,8 +7,7 @@ import typer
 
 from worldsmith.cli.output import JobsOption, JsonFlag, SchedulerOption, print_json, print_progress
 from worldsmith.errors import InputError
-from worldsmith.files import read_text, require_writable, write_text
-from worldsmith.store import save_world
+from worldsmith.files import require_writable
 from worldsmith.terminal import inert
 from worldsmith.world import Difficulty, Split
 
@@ -57,12 +56,7 @@ def generate(
         require_writable(out)
         print_progress(f"generating from seed {seed}; keep it as secret as the specs")
         for each in worlds:
-            path = out / f"{each.world.name}.yaml"
-            if path.exists() and read_text(path) != each.text:
-                raise InputError(f"{path} exists and differs from the new spec; move it, or choose another --out")
-            write_text(path, each.text)
-            if built:
-                save_world(each.world, out / each.world.name)
+            path = each.save(out, built=built)
             summary = {"name": each.world.name, "path": str(path), "fingerprint": each.world.fingerprint}
             written.append(summary | {"rejected": each.rejected})
             line = f"wrote {path}: {len(each.spec.rules)} rules, {len(each.world.materials.tasks)} tasks"
