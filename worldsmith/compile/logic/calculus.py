@@ -43,8 +43,12 @@ class Form:
     def max_uses(self) -> int | None:
         return tightest(self.guards, "uses")
 
+    @cached_property
+    def _kinds(self) -> frozenset[GuardKind]:
+        return frozenset(guard.kind for guard in self.guards)
+
     def has(self, kind: GuardKind) -> bool:
-        return any(guard.kind == kind for guard in self.guards)
+        return kind in self._kinds
 
 
 class Calculus:

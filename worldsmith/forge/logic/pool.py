@@ -56,6 +56,7 @@ class Pool:
         self.theorems: dict[str, Theorem] = {}
         self._tried: set[str] = set()
         self._twins: dict[Theorem, list[Theorem]] = {}
+        self._blocking: dict[tuple[str, Sequent], bool] = {}
         self._reverted = {rule_id: calculus.without(rule_id) for rule_id in calculus.patches}
         self._alone = {rule_id: Calculus({rule_id: patch}) for rule_id, patch in calculus.patches.items()}
         self._intuitionistic = Calculus(
@@ -120,8 +121,11 @@ class Pool:
             seen = patch.kind == "off" or (
                 patch.kind == "requires" and any(g.kind in _CERTIFIABLE for g in patch.guards)
             )
-            reverted = self._reverted[rule_id]
-            return seen and not certifies(reverted, sequent, evidence) and bool(prove(reverted, sequent, CHEAP_TIERS))
+            if seen and (rule_id, sequent) not in self._blocking:
+                reverted = self._reverted[rule_id]
+                lapses = not certifies(reverted, sequent, evidence)
+                self._blocking[rule_id, sequent] = lapses and prove(reverted, sequent, CHEAP_TIERS) is not None
+            return seen and self._blocking[rule_id, sequent]
         if patch.kind == "allows":
             return check(self._reverted[rule_id], evidence) is not None
         return textbook is not None and check(self._alone[rule_id], textbook) is not None

@@ -1,6 +1,6 @@
 """The certificate checker. It is trusted: a sequent is unprovable if `certifies` accepts a certificate for it.
 
-A certificate is a finite algebra and a value for each atom. docs/certificates.md says why that settles proofs of any
+A certificate is a finite algebra and a value for each atom. docs/verification.md says why that settles proofs of any
 length. A set of values is an integer with one bit for each.
 """
 
@@ -8,12 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from worldsmith.compile.logic.calculus import Calculus, Form
+from worldsmith.compile.logic.calculus import Calculus
 from worldsmith.dsl.logic.formulas import ARITY, Binding, Formula, Sequent, atoms, head, match, substitute
+from worldsmith.dsl.logic.rules import Schema
 
 SIZES = range(3, 7)
 MAX_CASES = 300
@@ -107,6 +109,21 @@ def starting_points(calculus: Calculus, sequent: Sequent) -> Iterator[tuple[Form
                     yield substitute(form.schema.conclusion, {**binding, **free}), tuple(free.values())
 
 
+@lru_cache(maxsize=8192)
+def _instances(
+    algebra: Algebra, schema: Schema, ranges: tuple[frozenset[int], ...], max_depth: int
+) -> tuple[_Instance, ...]:
+    """A form's steps over values, when each metavariable takes every value in its range."""
+    found = set()
+    for chosen in product(*ranges):
+        values = dict(zip(schema.variables, chosen, strict=True))
+        lines = sum({1 << algebra.value(line, values) for line in schema.lines})
+        boxes = tuple((algebra.value(box.assumption, values), algebra.value(box.end, values)) for box in schema.boxes)
+        found.add(_Instance(lines, boxes, algebra.value(schema.conclusion, values), max_depth))
+    # A step whose conclusion has the value of a line that it cites leads out of no set.
+    return tuple(sorted(each for each in found if not each.lines >> each.conclusion & 1))
+
+
 class Image:
     """A calculus as an algebra sees it, when atoms take the values in `atom_values`."""
 
@@ -114,28 +131,18 @@ class Image:
         may = {"atom": atom_values} | {name: frozenset(algebra.table(name)) for name in ARITY}
         self._deepest = calculus.deepest
         self._always: list[_Instance] = []
-        self._once: list[list[_Instance]] = []
+        self._once: list[tuple[_Instance, ...]] = []
         for form in calculus.enabled:
             if not form.has("premise"):
-                instances = list(dict.fromkeys(self._instances(form, algebra, may)))
+                ranges = tuple(frozenset[int]().union(*map(may.__getitem__, heads)) for heads in form.heads.values())
+                max_depth = self._deepest if form.max_depth is None else form.max_depth
+                instances = _instances(algebra, form.schema, ranges, max_depth)
                 if form.max_uses != 1:
                     self._always += instances
                 elif instances:
                     self._once.append(instances)
         self._cases: dict[tuple[_Instance, ...], _Closure] = {}
         self._unlimited = _Closure(self._always + [each for form in self._once for each in form], self._deepest)
-
-    def _instances(self, form: Form, algebra: Algebra, may: Mapping[str, frozenset[int]]) -> Iterator[_Instance]:
-        schema = form.schema
-        ranges = [sorted({value for each in form.heads[name] for value in may[each]}) for name in schema.variables]
-        for chosen in product(*ranges):
-            values = dict(zip(schema.variables, chosen, strict=True))
-            yield _Instance(
-                sum({1 << algebra.value(line, values) for line in schema.lines}),
-                tuple((algebra.value(box.assumption, values), algebra.value(box.end, values)) for box in schema.boxes),
-                algebra.value(schema.conclusion, values),
-                self._deepest if form.max_depth is None else form.max_depth,
-            )
 
     def excludes(self, start: int, goal: int) -> bool:
         """Whether no proof from lines with the values in `start` can reach a line with the value `goal`."""
@@ -154,22 +161,30 @@ class Image:
 
 class _Closure:
     def __init__(self, instances: Sequence[_Instance], deepest: int) -> None:
-        self._instances = sorted(instances, key=lambda instance: len(instance.boxes))
+        self._simple = [instance for instance in instances if not instance.boxes]
+        self._boxed = [instance for instance in instances if instance.boxes]
         self._deepest = deepest
         self._known: dict[tuple[int, int], int] = {}
 
     def of(self, start: int, depth: int) -> int:
         """The least set that holds `start` and that no step at this depth leads out of."""
         if (start, depth) not in self._known:
-            held, before = start, -1
-            while held != before:
-                before = held
-                for lines, boxes, conclusion, max_depth in self._instances:
-                    applies = not held >> conclusion & 1 and held & lines == lines and depth <= max_depth
-                    if applies and all(self._inside(held, assumed, depth) >> end & 1 for assumed, end in boxes):
-                        held |= 1 << conclusion
-            self._known[start, depth] = held
+            held = start
+            for lines, _, conclusion, max_depth in self._simple:
+                if held & lines == lines and depth <= max_depth:
+                    held |= 1 << conclusion
+            if held == start:
+                held = self._with_subproof(start, depth)
+            self._known[start, depth] = start if held == start else self.of(held, depth)
         return self._known[start, depth]
+
+    def _with_subproof(self, held: int, depth: int) -> int:
+        """The set with one more value, if a step that cites a subproof gives one."""
+        for lines, boxes, conclusion, max_depth in self._boxed:
+            applies = not held >> conclusion & 1 and held & lines == lines and depth <= max_depth
+            if applies and all(self._inside(held, assumed, depth) >> end & 1 for assumed, end in boxes):
+                return held | 1 << conclusion
+        return held
 
     def _inside(self, held: int, assumed: int, depth: int) -> int:
         if depth == self._deepest and held >> assumed & 1:

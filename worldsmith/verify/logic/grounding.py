@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 from itertools import islice, product
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from worldsmith.compile.logic.calculus import Calculus, Form
 from worldsmith.dsl.logic.formulas import (
@@ -31,7 +32,7 @@ from worldsmith.verify.logic.truth import TruthTable, is_sound
 MAX_INSTANCES = 40_000
 _MAX_PAIRED = 16
 _ANY = "any formula"
-_Row = dict[int, int]
+_Row = tuple[int, ...]
 
 
 class Tier(IntEnum):
@@ -66,10 +67,10 @@ class Grounding:
         self.calculus, self.sequent = calculus, sequent
         self.formulas: list[Formula] = []
         self.place: dict[Formula, int] = {}
-        self._by_head: dict[str, list[int]] = {}
-        self._nodes: list[tuple[Any, ...]] = []
-        """Each formula as its head and the places of its parts."""
-        self._built: dict[tuple[Any, ...], int] = {}
+        self._heads: list[str] = []
+        self._tables: dict[str, list[_Row]] = {}
+        """For each head, a row for each formula: its place, and then the places of its parts."""
+        self._indexes: dict[tuple[str, tuple[int, ...]], dict[Any, list[_Row]]] = {}
         starts = list(starting_points(calculus, sequent))
         given = [formula for formula, free in starts if not free]
         self._add([*given, sequent.goal, BOT])
@@ -86,12 +87,12 @@ class Grounding:
     def _add(self, formulas: Iterable[Formula]) -> None:
         for whole in formulas:
             if whole not in self.place:
-                self._add(parts(whole))
-                node = (head(whole), *[self.place[part] for part in parts(whole)])
-                self.place[whole] = self._built[node] = len(self.formulas)
-                self._by_head.setdefault(head(whole), []).append(len(self.formulas))
+                inner, kind = parts(whole), head(whole)
+                self._add(inner)
+                self.place[whole] = len(self.formulas)
+                self._tables.setdefault(kind, []).append((len(self.formulas), *[self.place[part] for part in inner]))
                 self.formulas.append(whole)
-                self._nodes.append(node)
+                self._heads.append(kind)
 
     def _grow(self, given: list[Formula], tier: Tier) -> tuple[dict[Formula, None], dict[Formula, None]]:
         """Fill the universe, and say which formulas a subproof may assume, and which it may end in."""
@@ -122,53 +123,73 @@ class Grounding:
         return assumable, aims
 
     def _ground(self, form: Form, assumable: set[int], aims: list[int]) -> Iterator[Instance]:
-        plan, premises = _plan(form.schema), {self.place[premise] for premise in self.sequent.premises}
-        rows: list[_Row] = [{}]
-        for slot, connective, inner in plan.steps:
-            if connective == _ANY:
+        plan = _plan(form.schema)
+        rows: list[_Row] = [()]
+        for join in plan.joins:
+            if join.head == _ANY:
                 choices = aims if form.schema.boxes else range(len(self.formulas))
-                rows = [row | {slot: place} for row in rows for place in choices]
-            elif slot in rows[0]:
-                rows = [bound for row in rows if (bound := self._take_apart(row, row[slot], connective, inner))]
-            elif all(part in rows[0] for part in inner):
-                found = ((row, self._built.get((connective, *[row[part] for part in inner]))) for row in rows)
-                rows = [row | {slot: place} for row, place in found if place is not None]
+                rows = [(*row, place) for row in rows for place in choices]
             else:
-                pairs = product(rows, self._by_head.get(connective, ()))
-                rows = [b for row, at in pairs if (b := self._take_apart(row | {slot: at}, at, connective, inner))]
+                index, key = self._index(join.head, join.known), _picker(join.columns)
+                rows = [row + found for row in rows for found in index.get(key(row), ())]
+                for one, other in join.equal:
+                    rows = [row for row in rows if row[one] == row[other]]
             del rows[MAX_INSTANCES:]
             if not rows:
                 return
         for variable, heads in form.heads.items():
             if heads != HEADS:
-                rows = [row for row in rows if self._nodes[row[plan.slots[variable]]][0] in heads]
+                column = plan.columns[variable]
+                rows = [row for row in rows if self._heads[row[column]] in heads]
+        if form.has("premise"):
+            premises = {self.place[premise] for premise in self.sequent.premises}
+            rows = [row for row in rows if all(row[column] in premises for column in plan.lines)]
+        ends = set(aims)
+        for assumed, end in plan.boxes:
+            rows = [row for row in rows if row[assumed] in assumable and row[end] in ends]
         max_depth = self.calculus.deepest if form.max_depth is None else form.max_depth
-        on_premises, ends = form.has("premise"), set(aims)
+        cited, pairs = _picker(plan.lines), [_picker(box) for box in plan.boxes]
         for row in rows:
-            lines = tuple([row[slot] for slot in plan.lines])
-            boxes = tuple([(row[assumed], row[end]) for assumed, end in plan.boxes])
-            if row[plan.conclusion] in lines or (on_premises and not premises.issuperset(lines)):
-                continue
-            if not boxes or all(assumed in assumable and end in ends for assumed, end in boxes):
-                yield Instance(form, lines, boxes, row[plan.conclusion], sum({1 << at for at in lines}), max_depth)
+            lines, conclusion = cited(row), row[plan.conclusion]
+            if conclusion not in lines:
+                needs = 0
+                for line in lines:
+                    needs |= 1 << line
+                boxes: Any = tuple([pair(row) for pair in pairs]) if pairs else ()
+                yield Instance(form, lines, boxes, conclusion, needs, max_depth)
 
-    def _take_apart(self, row: _Row, place: int, connective: str, inner: tuple[int, ...]) -> _Row | None:
-        node = self._nodes[place]
-        if node[0] != connective:
-            return None
-        bound = dict(row)
-        for slot, part in zip(inner, node[1:], strict=True):
-            if bound.setdefault(slot, part) != part:
-                return None
-        return bound
+    def _index(self, connective: str, known: tuple[int, ...]) -> dict[Any, list[_Row]]:
+        if (connective, known) not in self._indexes:
+            index, key = self._indexes.setdefault((connective, known), {}), _picker(known)
+            for row in self._tables.get(connective, ()):
+                index.setdefault(key(row), []).append(row)
+        return self._indexes[connective, known]
+
+
+@lru_cache(maxsize=1024)
+def _picker(columns: tuple[int, ...]) -> Callable[[_Row], _Row]:
+    """A function that gives these columns of a row, as a tuple however few they are."""
+    if len(columns) > 1:
+        return itemgetter(*columns)
+    return itemgetter(slice(columns[0], columns[0] + 1) if columns else slice(0))
+
+
+class _Join(NamedTuple):
+    """Extend each row with each row of a head's table whose `known` columns agree with its own `columns`."""
+
+    head: str
+    known: tuple[int, ...]
+    columns: tuple[int, ...]
+    equal: tuple[tuple[int, int], ...]
+    """The new columns that must agree with each other, as for AND(A, A)."""
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """How to find a schema's instances: a slot for each part of each pattern, and the order in which to fill them."""
+    """How to find a schema's instances, as rows with a column for each part of each pattern."""
 
-    slots: dict[Formula, int]
-    steps: list[tuple[int, str, tuple[int, ...]]]
+    columns: dict[Formula, int]
+    joins: list[_Join]
     lines: tuple[int, ...]
     boxes: tuple[tuple[int, int], ...]
     conclusion: int
@@ -178,18 +199,24 @@ class _Plan:
 
 @lru_cache(maxsize=1024)
 def _plan(schema: Schema) -> _Plan:
-    # Largest first, since a large pattern fixes the most.
     pieces = dict.fromkeys(part for pattern in schema.patterns for part in subformulas(pattern))
-    slots = {part: slot for slot, part in enumerate(sorted(pieces, key=connectives, reverse=True))}
-    inside = {inner for part in slots for inner in parts(part)}
-    steps = [
-        (slot, _ANY if isinstance(part, str) else head(part), tuple(slots[inner] for inner in parts(part)))
-        for part, slot in slots.items()
-        if not (isinstance(part, str) and part in inside)
-    ]
-    boxes = tuple((slots[box.assumption], slots[box.end]) for box in schema.boxes)
+    columns: dict[Formula, int] = {}
+    joins, width = [], 0
+    # Largest first, since a large pattern fixes the most.
+    for piece in sorted(pieces, key=connectives, reverse=True):
+        if isinstance(piece, str) and piece in columns:
+            continue
+        row = (piece, *parts(piece))
+        known = tuple(at for at, part in enumerate(row) if part in columns)
+        equal = tuple((width + row.index(part), width + at) for at, part in enumerate(row) if row.index(part) < at)
+        kind = _ANY if isinstance(piece, str) else head(piece)
+        joins.append(_Join(kind, known, tuple(columns[row[at]] for at in known), equal))
+        columns = {part: width + at for at, part in enumerate(row)} | columns
+        width += len(row)
+    lines = tuple(columns[line] for line in schema.lines)
+    boxes = tuple((columns[box.assumption], columns[box.end]) for box in schema.boxes)
     fixing = [part for part in pieces if len(atoms([part])) == len(schema.variables)]
-    return _Plan(slots, steps, tuple(slots[line] for line in schema.lines), boxes, slots[schema.conclusion], fixing)
+    return _Plan(columns, joins, lines, boxes, columns[schema.conclusion], fixing)
 
 
 def _heads_fit(form: Form, binding: Binding) -> bool:
