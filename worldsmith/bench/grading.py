@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -79,7 +79,9 @@ class Grader:
 
     def mark_report(self, replies: Sequence[Message]) -> ReportMark:
         """Grade the last whole report, so that a repair which fails leaves the first report standing."""
-        reports = [reply for reply in replies if reply.stop in ("", "length") and last_block(reply.text) is not None]
+        written = [reply for reply in replies if reply.stop in ("", "length")]
+        reports = [reply for reply in written if last_block(reply.text) is not None]
+        reports = reports or [reply for reply in written if self.report_grade(reply.text).claims]
         if reports:
             chosen = ([reply for reply in reports if not reply.stop] or reports)[-1]
             return ReportMark("graded", self.report_grade(chosen.text), CUT_OFF if chosen.stop else "")
@@ -88,13 +90,25 @@ class Grader:
             return self.no_report(last.stop, last.detail)
         return self.no_report("no_answer", CUT_OFF if last.stop else "the reply holds no fenced block")
 
+    def paired(self, tasks: Sequence[Task], marks: Mapping[str, Mark]) -> float:
+        """Accuracy with a decline credited only if its twin is right too, so that always declining earns nothing.
+
+        Where there are twins, a task to decline that has none is left out, since nothing can vouch for the decline.
+        """
+        ids = {task.id for task in tasks}
+        twins = {task.id: twin for task in tasks if (twin := task.details.get("twin")) in ids}
+        right = {task_id for task_id, mark in marks.items() if mark.outcome == "right"}
+        earned = {task_id for task_id in right if not marks[task_id].declined or twins.get(task_id) in right}
+        doubtful = [task for task in tasks if twins and task.id not in twins and task.id not in earned]
+        return len(earned) / (len(tasks) - sum(self.verdict(task, task.reference).declined for task in doubtful))
+
     def no_report(self, outcome: ReportOutcome, reason: str) -> ReportMark:
         hidden = (rule.id for rule in self._semantics.rules.values() if not rule.decoy)
         return ReportMark(outcome, ReportGrade(dict.fromkeys(hidden, "missing")), reason)
 
 
-def sample_tasks(world: World, count: int | None) -> tuple[Task, ...]:
-    """`count` tasks in the world's order, seeded by the world and spread evenly over its bands.
+def sample_tasks(world: World, count: int | None, draw: int = 0) -> tuple[Task, ...]:
+    """`count` tasks in the world's order, seeded by the world and `draw`, and spread evenly over its bands.
 
     Twins are taken together, so the sample has one more where only a pair could finish it.
     """
@@ -109,7 +123,7 @@ def sample_tasks(world: World, count: int | None) -> tuple[Task, ...]:
             joined = groups[task.id] + groups[twin.id]
             groups.update({member.id: joined for member in joined})
     waiting = list({group[0].id: group for group in groups.values()}.values())
-    stream(world.semantics.spec.seed, "task sample").shuffle(waiting)
+    stream(world.semantics.spec.seed, "task sample", draw).shuffle(waiting)
     chosen: set[str] = set()
     bands: Counter[str] = Counter()
     while len(chosen) < count:

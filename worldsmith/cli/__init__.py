@@ -27,6 +27,8 @@ COMMANDS = {
     "schema": "authoring",
     "bench": "bench",
     "regrade": "bench",
+    "play": "play",
+    "serve": "serve",
 }
 """The module that holds each command's function, in the order of `--help`."""
 

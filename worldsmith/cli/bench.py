@@ -75,7 +75,7 @@ def bench(
     flags["extra"] = experiments.parse_extra(extra) if extra else None
     flags["instructions"] = experiments.read_instructions(instructions) if instructions is not None else None
     experiment = experiments.assemble(flags, config)
-    sources = [_source(reference) for reference in experiment.worlds]
+    sources = [world_source(reference) for reference in experiment.worlds]
     folder = experiment.out or default_folder(sources, experiment.models, experiment.settings)
     if dry_run or show_prompts:
         Roster(experiment.models).check_names(sources)
@@ -117,7 +117,7 @@ def regrade(
         raise typer.Exit(1)
 
 
-def _source(reference: str) -> Any:
+def world_source(reference: str) -> Any:
     from worldsmith.bench.folder import Unbuilt
     from worldsmith.build import build_world
     from worldsmith.dsl.spec import load_spec

@@ -1,0 +1,112 @@
+"""One trajectory of the runner's protocol, for a harness that makes the requests and keeps the record itself."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable
+
+from worldsmith.bench.conditions import explore
+from worldsmith.bench.conversation import Conversation, Seat
+from worldsmith.bench.folder import Stage
+from worldsmith.bench.gate import Brake, Gate, Lanes, Stopped
+from worldsmith.bench.grading import OUTCOMES, Mark, ReportMark
+from worldsmith.bench.journal import MAIN, Journal, Key, Slot
+from worldsmith.bench.messages import Endpoint, Message
+from worldsmith.bench.milestones import Forks
+from worldsmith.bench.settings import AFTER_AUTONOMOUS, CONDITIONS, Limits, Model, Settings
+from worldsmith.errors import InputError
+from worldsmith.world import World
+
+
+def one_condition(name: str) -> tuple[str]:
+    """The `conditions` of a hosted trajectory, which has no other trajectory to draw on."""
+    if name in (*AFTER_AUTONOMOUS, "all"):
+        alone = ", ".join(other for other in CONDITIONS if other not in AFTER_AUTONOMOUS)
+        raise InputError(f"the condition {name} needs `worldsmith bench`; here, choose from {alone}")
+    return (name,)
+
+
+class HostedTrajectory:
+    """Holds the conversation and its forks as `bench` does. Retries, caps and resuming are the harness's."""
+
+    def __init__(self, world: World, settings: Settings, *, last_only: bool = False, text_tools: bool = False) -> None:
+        self._stage = Stage.of(world, settings)
+        [self._condition] = settings.conditions
+        self._repeats, self._text_tools = settings.repeats, text_tools
+        milestones = settings.milestones_of(self._condition, self._stage.prompts.budget.rounds)
+        self.milestones = milestones[-1:] if last_only else milestones
+        self._ledger = _Ledger()
+
+    @property
+    def transcript(self) -> list[Message]:
+        """The main conversation so far."""
+        return self._ledger.main
+
+    async def run(self, endpoint: Endpoint, *, concurrency: int) -> None:
+        """Whatever the endpoint raises ends the trajectory, once the requests in flight are back, and is raised."""
+        limits = Limits(concurrency=concurrency, retries=0)
+        brake = Brake(limits)
+        gate = Gate(Model("hosted"), limits, brake, Lanes(limits, brake), lambda _: None)
+        seat = Seat(self._stage, self._ledger, gate, endpoint, self._text_tools, self._repeats, lambda: None)
+
+        async def guard(step: Callable[[], Awaitable[None]]) -> None:
+            try:
+                await step()
+            except Stopped:
+                pass
+            except Exception as error:
+                brake.pull(error)
+
+        def reached(conversation: Conversation, number: int) -> None:
+            if number in self.milestones:
+                group.create_task(Forks(conversation, number).run(guard))
+
+        async with asyncio.TaskGroup() as group:
+            await guard(lambda: explore(seat, self._condition, (), reached))
+        if brake.cause is not None:
+            raise brake.cause
+
+    def outcomes(self, milestone: int) -> dict[str, list[str]]:
+        """For each task, the outcome of each repeat. One that the harness stopped before is `pending`."""
+        repeats = [self._marks(milestone, repeat) for repeat in range(self._repeats)]
+        ids = [task.id for task in self._stage.tasks]
+        return {key: [marks[key].outcome if key in marks else "pending" for marks in repeats] for key in ids}
+
+    def scores(self, milestone: int) -> dict[str, float]:
+        """Accuracies, as fractions of all the answers that the milestone asks for, and counts."""
+        tasks, report = self._stage.tasks, self._ledger.reports.get(milestone)
+        counts = Counter(outcome for outcomes in self.outcomes(milestone).values() for outcome in outcomes)
+        paired = [self._stage.grader.paired(tasks, self._marks(milestone, repeat)) for repeat in range(self._repeats)]
+        return {
+            "accuracy": counts["right"] / counts.total(),
+            "paired": sum(paired) / len(paired),
+            "rules_found": len(report.grade.found) if report else 0,
+            "false_alarms": len(report.grade.false_alarms) if report else 0,
+            "probes": sum(probe.round <= milestone for message in self.transcript for probe in message.probes),
+            **{outcome: counts[outcome] for outcome in (*OUTCOMES, "pending") if outcome != "errored"},
+        }
+
+    def _marks(self, milestone: int, repeat: int) -> dict[str, Mark]:
+        marks = self._ledger.marks.items()
+        return {slot.task: mark for slot, mark in marks if (slot.milestone, slot.repeat) == (milestone, repeat)}
+
+
+class _Ledger(Journal):
+    """A journal in memory, which keeps what the scores need."""
+
+    def __init__(self) -> None:
+        super().__init__(None, Key("", "", "", 0))
+        self.main: list[Message] = []
+        self.marks: dict[Slot, Mark] = {}
+        self.reports: dict[int, ReportMark] = {}
+
+    def message(self, thread: str, message: Message) -> None:
+        if thread == MAIN:
+            self.main.append(message)
+
+    def mark(self, slot: Slot, mark: Mark) -> None:
+        self.marks[slot] = mark
+
+    def report(self, milestone: int, mark: ReportMark) -> None:
+        self.reports[milestone] = mark

@@ -1,0 +1,48 @@
+"""From whatever names some worlds to those worlds, built."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from worldsmith.api import AnyWorld, load, several
+from worldsmith.errors import InputError
+from worldsmith.store import is_built
+from worldsmith.world import World
+
+Pool = AnyWorld | Iterable[AnyWorld]
+"""One world or several. A folder that is not itself a built world stands for its built worlds, or else its specs."""
+
+
+def members(pool: Pool) -> list[AnyWorld]:
+    found = [member for reference in several(pool) for member in _expand(reference)]
+    if not found:
+        raise InputError("name at least one world")
+    return found
+
+
+def open_pool(pool: Pool) -> list[World]:
+    worlds = [load(member).built for member in members(pool)]
+    require_usable(worlds)
+    return worlds
+
+
+def require_usable(worlds: Iterable[World]) -> None:
+    names: set[str] = set()
+    for world in worlds:
+        if not world.materials.tasks:
+            raise InputError(f"{world.name} has no tasks, so there is nothing to measure")
+        if world.name in names:
+            raise InputError(f"the world {world.name} is named twice; drop one, or give each spec its own name")
+        names.add(world.name)
+
+
+def _expand(reference: AnyWorld) -> Iterator[AnyWorld]:
+    if not isinstance(reference, str | Path) or is_built(folder := Path(reference)) or not folder.is_dir():
+        yield reference
+        return
+    inside = sorted(folder.iterdir())
+    specs = [path for path in inside if path.suffix in (".yaml", ".yml") and not path.name.startswith(".")]
+    found: list[AnyWorld] = [path for path in inside if is_built(path)] or [*specs]
+    # With none, it may be a shipped world's name that an unrelated folder shares.
+    yield from found or [reference]

@@ -1,0 +1,212 @@
+"""A `verifiers` taskset, with the harness that holds the protocol and an environment that runs it on this machine.
+
+`verifiers` finds it under the id `worldsmith-verifiers`. A task is a world, and a rollout is a trajectory.
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+from worldsmith.adapters.hosted import HostedTrajectory, one_condition
+from worldsmith.adapters.pool import members, require_usable
+from worldsmith.bench.messages import TOOL_NAME, TOOL_SCHEMA, Call, Message, Request, Stop
+from worldsmith.bench.probing import source_of
+from worldsmith.bench.settings import Settings
+from worldsmith.build import load_world
+from worldsmith.errors import InputError
+from worldsmith.extras import missing_extra
+from worldsmith.world import World
+
+try:
+    import openai
+    import verifiers.v1 as vf
+    from verifiers.v1.harnesses.utils.compaction import is_context_overflow
+except ModuleNotFoundError:
+    raise missing_extra("verifiers", "the verifiers taskset") from None
+
+__all__ = ["ExploreEnv", "ExploreTaskset", "ProtocolHarness"]
+
+_RESULT = "worldsmith"
+_STOPS: Mapping[str, Stop] = {"length": "length", "content_filter": "refused"}
+_OPEN_WORLDS = 256
+
+
+class ExploreTaskConfig(vf.TaskConfig):
+    reward: Literal["accuracy", "paired"] = "accuracy"
+    """`paired` credits a decline only when its twin is answered right."""
+
+
+class ExploreConfig(vf.TasksetConfig):
+    worlds: list[str] = ["aliencode"]  # noqa: RUF012
+    """Built worlds' folders, spec files, shipped names, or folders of worlds."""
+    condition: str = "autonomous"
+    """Any that does not draw on another trajectory."""
+    rounds: int | None = None
+    """Rounds of exploration. The default is the world's."""
+    probes: int | None = None
+    """Probes in a round. The default is the world's."""
+    tasks: int | None = None
+    """Ask a seeded sample of so many of a world's tasks. The default is all."""
+    text_tools: bool = False
+    """Take probes from fenced blocks, for a model with no tool calling."""
+    task: ExploreTaskConfig = ExploreTaskConfig()
+
+
+class ExploreData(vf.TaskData):
+    """It goes into every trace, so it names a world and holds nothing of the answer key."""
+
+    world: str
+    fingerprint: str
+    condition: str
+    rounds: int | None = None
+    probes: int | None = None
+    tasks: int | None = None
+    text_tools: bool = False
+
+    def settings(self) -> Settings:
+        return Settings(
+            conditions=one_condition(self.condition),
+            rounds=self.rounds,
+            probes=self.probes,
+            tasks=self.tasks,
+            repeats=1,
+            instructions=self.system_prompt or "",
+        )
+
+
+class ExploreTask(vf.Task[ExploreData, vf.State, ExploreTaskConfig]):
+    @vf.reward
+    async def graded(self, trace: vf.Trace) -> float:
+        return float(_result(trace)["scores"][self.config.reward])
+
+    @vf.metric
+    async def counts(self, trace: vf.Trace) -> dict[str, float]:
+        return dict(_result(trace)["scores"])
+
+
+class ExploreTaskset(vf.Taskset[ExploreTask, ExploreConfig]):
+    def load(self) -> Iterator[ExploreTask]:
+        options = self.config.model_dump(include={"condition", "rounds", "probes", "tasks", "text_tools"})
+        ExploreData(world="", fingerprint="", **options).settings()
+        for member in map(str, members(self.config.worlds)):
+            reference = str(Path(member).resolve()) if Path(member).exists() else member
+            world = _world(reference)
+            require_usable([world])
+            about = {"id": world.name, "name": world.name, "prompt": f"Explore {world.name}."}
+            data = ExploreData(world=reference, fingerprint=world.fingerprint, **about, **options)
+            yield ExploreTask(data, self.config.task)
+
+
+class ProtocolHarnessConfig(vf.HarnessConfig):
+    concurrency: int = 8
+    """Forks in flight in one rollout."""
+
+
+class ProtocolHarness(vf.Harness[ProtocolHarnessConfig]):
+    """Runs in the evaluator's process, and gives the model no shell. Each fork is a branch of the trace."""
+
+    APPENDS_SYSTEM_PROMPT = True
+    EXECUTES_CODE = False
+    NEEDS_CONTAINER = False
+
+    async def launch(
+        self,
+        ctx: vf.ModelContext,
+        trace: vf.Trace,
+        runtime: vf.Runtime,
+        endpoint: str,
+        secret: str,
+        mcp_urls: dict[str, str],
+        data: ExploreData,
+    ) -> vf.ProgramResult:
+        world = _world(data.world)
+        if world.fingerprint != data.fingerprint:
+            raise InputError(f"{data.world} has changed since the taskset was loaded")
+        trajectory = HostedTrajectory(world, data.settings(), last_only=True, text_tools=data.text_tools)
+        # The endpoint is the evaluator's own, on loopback, so no proxy applies.
+        transport = openai.DefaultAsyncHttpxClient(trust_env=False)
+        try:
+            async with openai.AsyncOpenAI(
+                base_url=endpoint, api_key=secret, timeout=None, http_client=transport
+            ) as api:
+                await trajectory.run(_ChatEndpoint(api, ctx.model), concurrency=self.config.concurrency)
+        finally:
+            # verifiers scores a rollout that one of its limits has stopped.
+            [last] = trajectory.milestones
+            trace.info[_RESULT] = {"scores": trajectory.scores(last), "outcomes": trajectory.outcomes(last)}
+        return vf.ProgramResult(exit_code=0, stdout="", stderr="")
+
+
+class ExploreEnvConfig(vf.EnvConfig):
+    agent: vf.AgentConfig = vf.AgentConfig(runtime=vf.SubprocessConfig())
+    """The explorer. Its runtime is local, where the default of verifiers is a remote sandbox."""
+
+
+class ExploreEnv(vf.Env[ExploreEnvConfig]):
+    def __init__(self, config: ExploreEnvConfig) -> None:
+        if config.agent.harness is not None and not isinstance(config.agent.harness, ProtocolHarnessConfig):
+            raise InputError("this taskset needs its own harness; for a coding agent, use `worldsmith serve`")
+        super().__init__(config)
+
+    async def run(self, task: ExploreTask, agents: vf.Agents) -> None:
+        await agents.agent.run(task)
+
+
+class _ChatEndpoint:
+    """Asks through the evaluator's endpoint, which records the trace and sets the sampling."""
+
+    def __init__(self, api: Any, model: str) -> None:
+        self._api, self._model = api, model
+
+    async def reply(self, request: Request) -> Message:
+        options: dict[str, Any] = {}
+        if request.tool != "absent":
+            function = {"name": TOOL_NAME, "description": request.tool_description, "parameters": TOOL_SCHEMA}
+            choice = "auto" if request.tool == "on" else "none"
+            options = {"tools": [{"type": "function", "function": function}], "tool_choice": choice}
+        messages = [_on_the_wire(message) for message in request.messages]
+        try:
+            completion = await self._api.chat.completions.create(model=self._model, messages=messages, **options)
+        except openai.APIStatusError as error:
+            if is_context_overflow(error):
+                return Message("assistant", stop="overflow", detail=error.message)
+            raise
+        reply, stop = completion.choices[0].message, _STOPS.get(completion.choices[0].finish_reason, "")
+        calls = tuple(Call(call.id, call.function.name, call.function.arguments) for call in reply.tool_calls or ())
+        native = reply.model_dump(exclude_none=True)
+        for call, sent in zip(calls, native.get("tool_calls", ()), strict=True):
+            # Servers parse the arguments to fill in a chat template, and refuse a history where they cannot.
+            if not _is_json_object(call.arguments):
+                sent["function"]["arguments"] = json.dumps({"source": source_of(call) or call.arguments})
+        return Message("assistant", reply.content or "", calls, stop=stop, native=native)
+
+    async def close(self) -> None:
+        """The harness closes the client."""
+
+
+def _on_the_wire(message: Message) -> dict[str, Any]:
+    if message.role == "assistant":
+        return dict(message.native) if message.calls else {"content": "", **message.native}
+    answered = {"tool_call_id": message.call_id} if message.role == "tool" else {}
+    return {"role": message.role, "content": message.text, **answered}
+
+
+def _is_json_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _result(trace: vf.Trace) -> Mapping[str, Any]:
+    if _RESULT not in trace.info:
+        raise InputError("this trace has no result: the taskset needs its own harness")
+    result: Mapping[str, Any] = trace.info[_RESULT]
+    return result
+
+
+@lru_cache(_OPEN_WORLDS)
+def _world(reference: str) -> World:
+    return load_world(reference)

@@ -1,0 +1,229 @@
+"""The functions that `worldsmith` exports. Each raises a `WorldsmithError` for a mistake that its caller can mend."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+
+from worldsmith.bases import find_base
+from worldsmith.build import build_world, read_spec
+from worldsmith.errors import InputError, suggest
+from worldsmith.store import is_built, open_world, save_world
+from worldsmith.world import Difficulty, Feedback, ReportGrade, Rule, Spec, Split, Task, Verdict, World
+
+if TYPE_CHECKING:
+    from worldsmith.bench.folder import Unbuilt
+    from worldsmith.bench.roster import Explorers
+    from worldsmith.bench.runner import Result
+    from worldsmith.bench.settings import Limits, Settings
+
+
+class LoadedWorld:
+    """A world, from `load`, `build` or `generate`. One from a spec builds itself when its tasks are first needed."""
+
+    def __init__(self, source: Spec | World) -> None:
+        self._built = source if isinstance(source, World) else None
+        self._source = source
+        self._semantics = source.semantics if isinstance(source, World) else find_base(source.base).compile(source)
+
+    def __repr__(self) -> str:
+        return f"<world {self.name}: {self.spec.base} base, {'built' if self._built else 'not built yet'}>"
+
+    @property
+    def spec(self) -> Spec:
+        return self._semantics.spec
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def rules(self) -> Mapping[str, Rule]:
+        return self._semantics.rules
+
+    @property
+    def built(self) -> World:
+        """The built world, with its checks and fingerprint. Raises CheckFailed unless it is a fair test."""
+        if self._built is None:
+            self._built = build_world(self.spec)
+        return self._built
+
+    @property
+    def manual(self) -> str:
+        """All that an explorer is shown of the world, worked examples included."""
+        return self.built.manual
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        return self.built.materials.tasks
+
+    def probe(self, source: str) -> Feedback:
+        """Run one program or proof. It needs no build, and the protocol's limits on a probe's size do not apply."""
+        return self._semantics.probe(_text("source", source))
+
+    def grade(self, task: Task | str, reply: str) -> Verdict:
+        """Grade a raw reply to a task or a practice task of this world, or to the one with this id."""
+        tasks = {own.id: own for own in (*self.tasks, *self.built.materials.practice)}
+        task_id = task.id if isinstance(task, Task) else _text("task", task)
+        if task_id not in tasks:
+            raise InputError(f"{self.name} has no task {task_id}; {suggest(task_id, tasks)}")
+        if isinstance(task, Task) and task != tasks[task_id]:
+            raise InputError(f"this {task_id} is another world's task, not {self.name}'s")
+        return self.built.semantics.grade(tasks[task_id], _text("reply", reply))
+
+    def grade_report(self, reply: str) -> ReportGrade:
+        """Grade a rule report, which is the reply's last fenced block, by meaning."""
+        return self.built.semantics.grade_report(_text("reply", reply))
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        save_world(self.built, Path(folder))
+
+    def _for_run(self) -> World | Unbuilt:
+        """A run that resumes holds its own copy of the world, and so needs no build."""
+        from worldsmith.bench.folder import Unbuilt
+
+        return self._source if isinstance(self._source, World) else Unbuilt(self._source, lambda _: self.built)
+
+
+AnyWorld = str | PathLike[str] | Spec | World | LoadedWorld
+"""A built world's folder, a spec file, a shipped name, or a world or spec in memory."""
+
+
+class BenchOptions(TypedDict, total=False):
+    """The flags of `worldsmith bench` that shape the experiment. Any other option overrides `preset`."""
+
+    preset: Literal["full", "lean"]
+    conditions: str | Sequence[str]
+    trajectories: int
+    rounds: int | None
+    probes: int | None
+    repeats: int
+    tasks: int | None
+    milestones: Literal["all", "ends"]
+    instructions: str
+
+
+def load(world: AnyWorld) -> LoadedWorld:
+    """Open a world, without building it."""
+    if isinstance(world, LoadedWorld):
+        return world
+    if isinstance(world, Spec | World):
+        return LoadedWorld(world)
+    if not isinstance(world, str | PathLike):
+        raise InputError(f"a world is a path, a shipped name or a loaded world; not {type(world).__name__}")
+    path = Path(world)
+    return LoadedWorld(open_world(path) if is_built(path) else read_spec(world if isinstance(world, str) else path))
+
+
+def build(spec: AnyWorld, *, seed: int | None = None, out: str | PathLike[str] | None = None) -> LoadedWorld:
+    """Make a spec's tasks and verify them, and write the built world to `out` if that is given."""
+    if seed is not None and (type(seed) is not int or seed < 0):
+        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
+    loaded = load(spec)
+    world = LoadedWorld(loaded.built if seed is None else build_world(replace(loaded.spec, seed=seed)))
+    if out is not None:
+        world.save(out)
+    return world
+
+
+def generate(
+    base: str,
+    *,
+    seed: int | None = None,
+    count: int = 1,
+    difficulty: Difficulty = "standard",
+    split: Split | None = None,
+    unlike: AnyWorld | Iterable[AnyWorld] = (),
+    out: str | PathLike[str] | None = None,
+    jobs: int = 1,
+) -> list[LoadedWorld]:
+    """Draw and build new worlds. With `out`, write each as `out/NAME.yaml` and, built, as `out/NAME`.
+
+    With no seed, they cannot be drawn again. None shares a rule with a world in `unlike`.
+    """
+    from worldsmith.executors import open_executor
+    from worldsmith.generate import generate as draw
+
+    known = [Path(other) if isinstance(other, str | PathLike) else load(other).spec for other in several(unlike)]
+    worlds = []
+    with open_executor(jobs=jobs) as executor:
+        drawn = draw(base, seed=seed, count=count, difficulty=difficulty, split=split, unlike=known, executor=executor)
+        for each in drawn:
+            worlds.append(LoadedWorld(each.world))
+            if out is not None:
+                each.save(Path(out), built=True)
+    return worlds
+
+
+def probe(world: AnyWorld, source: str) -> Feedback:
+    """Run one program or proof. `str()` of the result is the feedback. To run many, `load` the world once."""
+    return load(world).probe(source)
+
+
+def grade(world: AnyWorld, task: Task | str, reply: str) -> Verdict:
+    """Grade a raw reply to one task. To grade many, `load` the world once."""
+    return load(world).grade(task, reply)
+
+
+def bench(
+    worlds: AnyWorld | Iterable[AnyWorld],
+    explorers: Explorers = "scientist",
+    *,
+    out: str | PathLike[str] | None = None,
+    limits: Limits | None = None,
+    **options: Unpack[BenchOptions],
+) -> Result:
+    """Take explorers through the protocol, and save the run. The same call again resumes it.
+
+    An explorer is a name, a `Model`, a chat function (plain or async), an object with the methods of `Explorer`, or a
+    class that makes one from a `Brief`. A run that stops early does not raise: see `Result.complete`.
+    """
+    from worldsmith.bench import runner
+
+    settings = _settings(options)
+    folder = None if out is None else Path(out)
+    return runner.bench(_sources(worlds), explorers, settings=settings, limits=limits, out=folder)
+
+
+async def bench_async(
+    worlds: AnyWorld | Iterable[AnyWorld],
+    explorers: Explorers = "scientist",
+    *,
+    out: str | PathLike[str] | None = None,
+    limits: Limits | None = None,
+    **options: Unpack[BenchOptions],
+) -> Result:
+    """`bench` on the caller's own event loop, which an async explorer needs if its client belongs to that loop."""
+    from worldsmith.bench import runner
+
+    settings = _settings(options)
+    folder = None if out is None else Path(out)
+    return await runner.bench_async(_sources(worlds), explorers, settings=settings, limits=limits, out=folder)
+
+
+def several(worlds: AnyWorld | Iterable[AnyWorld]) -> list[AnyWorld]:
+    return [worlds] if isinstance(worlds, str) or not isinstance(worlds, Iterable) else list(worlds)
+
+
+def _sources(worlds: AnyWorld | Iterable[AnyWorld]) -> list[World | Unbuilt]:
+    return [load(world)._for_run() for world in several(worlds)]
+
+
+def _settings(options: Mapping[str, Any]) -> Settings:
+    from worldsmith.bench.settings import PRESETS, Settings
+
+    for name in sorted(options.keys() - BenchOptions.__annotations__.keys()):
+        raise InputError(f"unknown option {name}; {suggest(name, [*BenchOptions.__annotations__, 'limits', 'out'])}")
+    given = dict(options)
+    if (preset := given.pop("preset", "full")) not in PRESETS:
+        raise InputError(f"unknown preset {preset}; {suggest(str(preset), PRESETS)}")
+    return Settings(**{**PRESETS[preset], **given})
+
+
+def _text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be text, not {type(value).__name__}")
+    return value
