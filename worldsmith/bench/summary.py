@@ -30,7 +30,7 @@ def write_summary(run: Run) -> dict[str, Any]:
     rows: list[str] = []
     results = []
     total = Spending()
-    doubts = _Doubts()
+    doubts = Doubts()
     for (world, model, condition), group in groupby(run.trajectories(), lambda trajectory: trajectory.key[:3]):
         summaries, spending = [], Spending()
         for trajectory in group:
@@ -57,7 +57,7 @@ def write_summary(run: Run) -> dict[str, Any]:
     return summary
 
 
-class _Doubts:
+class Doubts:
     """Reasons why a score may not mean what it seems to."""
 
     def __init__(self) -> None:
@@ -78,7 +78,8 @@ class _Doubts:
         if trajectory.key.condition == "autonomous" and trajectory.final.number > 0 and trajectory.complete:
             counts["idle"] += not trajectory.probes and trajectory.spending.requests > 0
 
-    def warnings(self) -> list[str]:
+    def warnings(self, *, quote: bool = True) -> list[str]:
+        """Without `quote`, they leave out a service's error text, which can repeat a prompt."""
         found = []
         for model, counts in self._counts.items():
             share = f"of {model}'s {counts['all']:,} answers"
@@ -89,7 +90,8 @@ class _Doubts:
                 fix = "to try a longer context, give another --out"
                 found.append(f"{counts['overflow']:,} {share} did not fit its context, and count as wrong; {fix}")
             if counts["errored"]:
-                found.append(f"{counts['errored']:,} {share} errored, the last with: {self._errors[model]}")
+                last = f", the last with: {self._errors[model]}" if quote else ""
+                found.append(f"{counts['errored']:,} {share} errored{last}")
             if counts["shortened"]:
                 doubt = f"the server of {model} counted far fewer tokens than were sent, so it may be dropping history"
                 found.append(f"{doubt}; raise its context length and start a new run")
