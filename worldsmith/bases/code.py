@@ -34,6 +34,8 @@ from worldsmith.world import (
 class CodeSemantics:
     spec: Spec
     parsed: Mapping[str, CodeRule]
+    reverted: bool = False
+    """It lacks some of the rules under which its world's tasks were made."""
 
     @cached_property
     def language(self) -> Language:
@@ -68,6 +70,8 @@ class CodeSemantics:
     def grade(self, task: Task, reply: str) -> Verdict:
         from worldsmith.verify.code.grading import grade
 
+        if self.reverted and task.details["kind"] == "predict":
+            task = replace(task, details={**task.details, "result": self.probe(task.details["program"]).text})
         return grade(task, reply, self.language)
 
     def grade_report(self, reply: str) -> ReportGrade:
@@ -80,7 +84,8 @@ class CodeSemantics:
             if rule_id not in self.parsed:
                 raise InputError(f"{self.spec.name} has no rule {rule_id}; {suggest(rule_id, self.parsed)}")
         kept = {rule_id: rule for rule_id, rule in self.parsed.items() if rule_id not in rule_ids}
-        return CodeSemantics(replace(self.spec, rules={rule_id: self.spec.rules[rule_id] for rule_id in kept}), kept)
+        spec = replace(self.spec, rules={rule_id: self.spec.rules[rule_id] for rule_id in kept})
+        return CodeSemantics(spec, kept, self.reverted or bool(rule_ids))
 
 
 class CodeBase:
