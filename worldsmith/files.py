@@ -58,13 +58,17 @@ def read_text(path: str | Path, *, limit: int = MAX_TYPED_BYTES) -> str:
 
 def write_text(path: Path, text: str) -> None:
     """Replace `path` atomically with UTF-8 text."""
+    # A lone surrogate becomes `\udXXX`, which JSON reads back as the same character.
+    write_bytes(path, text.encode("utf-8", "backslashreplace"))
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
-                # A lone surrogate becomes `\udXXX`, which JSON reads back as the same character.
-                file.write(text.encode("utf-8", "backslashreplace"))
+                file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
