@@ -96,6 +96,8 @@ def test_a_legacy_encoding_is_named_and_not_guessed(read):
         ("rules:\n  R1: |- A", 5, "put the value in quotes"),
         ("rules:\n  R1: SHATTER -> mul\n  R1: PARE -> add", 6, "both line 5 and line 6"),
         ("rules:\n  R1: SHATER -> mul", 5, "did you mean SHATTER?"),
+        ("seed:\u00a04\nrules: {}", 4, "no-break space"),
+        ("rules: {}\n```", 5, "Markdown fence"),
         ("rules: {}\nsede: 4", 5, "did you mean seed?"),
         ("rules: {}\nseed: many", 5, "seed must be a whole number"),
         ("rules: {}\nprotocol: {probes: 0}", 5, "less than the minimum"),

@@ -94,8 +94,12 @@ class _Reader:
         problem = f"{error.context or ''} {error.problem or ''}".strip()
         if "\\t" in problem or place.line_text.lstrip(" ").startswith("\t"):
             return Diagnostic("YAML does not allow a tab here", place, fix="indent with spaces")
-        if "\u00a0" in place.line_text:
-            return Diagnostic("this line holds a no-break space", place, fix="use ordinary spaces")
+        if place.line_text.startswith("```"):
+            return Diagnostic("this line is a Markdown fence", place, 3, "remove it, and the one that closes it")
+        # After a key, a no-break space joins the next line to this one, and the mistake shows only there.
+        for line in range(place.line - 1, max(-1, place.line - 3), -1):
+            if line < len(self.lines) and (column := self.lines[line].find("\u00a0")) >= 0:
+                return Diagnostic("this line holds a no-break space", self.place(line, column), fix="use a plain one")
         if "mapping values are not allowed" in problem:
             return Diagnostic("a colon and a space inside a value", place, fix=_COLON_FIX + "; or check the indent")
         if "block scalar" in problem:
