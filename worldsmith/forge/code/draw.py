@@ -18,7 +18,7 @@ from worldsmith.errors import CheckFailed
 from worldsmith.forge.code.catalogue import family, meaning_of
 from worldsmith.forge.code.names import fresh_names
 from worldsmith.seeds import digest, stream
-from worldsmith.verify.code.solver import recoverable
+from worldsmith.verify.code.solver import is_usable, recoverable, sequence_operations
 from worldsmith.world import Difficulty, Spec, Split, TaskOptions
 
 Kind = Literal["plain", "scoped", "conditional", "two-sided", "composed", "history"]
@@ -28,7 +28,7 @@ of those inside a scope."""
 RULES: Mapping[Difficulty, Mapping[Kind, int]] = {
     "easy": {"plain": 12},
     "standard": {"plain": 23, "conditional": 5, "scoped": 3},
-    "hard": {"plain": 12, "conditional": 6, "two-sided": 10, "composed": 3, "history": 3},
+    "hard": {"plain": 12, "conditional": 5, "two-sided": 13, "composed": 3, "history": 3},
 }
 HARD_FEEDBACK = 40
 _TIERS: Mapping[Kind, tuple[int, ...]] = {
@@ -43,8 +43,10 @@ _TIERS: Mapping[Kind, tuple[int, ...]] = {
 _ANCHORS = frozenset(
     {"add", "sub", "lt", "eq", "index", "length", "appended", "list0", "fuse2", "UPON", "WHILE", "SWEEP"}
 )
+# Most write tasks use one of these. A deep rule that left one useless would just be worked around.
+_STAPLES = ("PLUCK", "IMPRINT", "FUSE", "STRAND")
 _ATTEMPTS = 10
-_TRIES_FOR_A_TARGET = 3
+_TRIES_FOR_A_STAPLE = 20
 
 
 def starter_text(name: str) -> str:
@@ -56,7 +58,7 @@ def draw_spec(seed: int, difficulty: Difficulty, split: Split | None, excluded: 
     """A spec in which the standard operations can be recovered. `excluded` are meanings that no rule may have."""
     for attempt in range(_ATTEMPTS):
         random = stream(seed, f"code {difficulty} rules", attempt)
-        if drawn := _draw_rules(random, RULES[difficulty], split, excluded):
+        if drawn := _draw_rules(random, difficulty, split, excluded):
             names = fresh_names(stream(seed, "code names", difficulty))
             rules = {f"R{number:02}": rule.text(names) for number, rule in enumerate(drawn, 1)}
             return Spec(
@@ -102,24 +104,42 @@ def _shelf(target: str, kind: Kind, split: Split | None) -> list[tuple[int, str 
 
 
 def _draw_rules(
-    random: Random, counts: Mapping[Kind, int], split: Split | None, excluded: Collection[str]
+    random: Random, difficulty: Difficulty, split: Split | None, excluded: Collection[str]
 ) -> list[CodeRule] | None:
     """Give each rule to the next target in line that can take one of its kind, and keep the anchors throughout."""
     waiting = random.sample(list(base_entries()), len(base_entries()))
-    language = Language()
+    language, wanted = Language(), Counter(RULES[difficulty])
+
+    def fits(rule: CodeRule) -> bool:
+        return _has_anchors(language.plus(rule), difficulty)
+
+    for target in _STAPLES if difficulty == "hard" else ():
+        offers = _offers(random, target, "two-sided", split, excluded, _TRIES_FOR_A_STAPLE)
+        if rule := next(filter(fits, filter(is_usable, offers)), None):
+            language = language.plus(rule)
+            waiting.remove(target)
+            wanted["two-sided"] -= 1
     # The rarer kinds go first, since fewer targets can take them.
-    for kind in reversed([kind for kind, count in counts.items() for _ in range(count)]):
+    for kind in reversed(list(wanted.elements())):
         offers = (rule for target in waiting for rule in _offers(random, target, kind, split, excluded))
-        rule = next((rule for rule in offers if recoverable(language.plus(rule)) >= _ANCHORS), None)
-        if rule is None:
+        if (rule := next(filter(fits, offers), None)) is None:
             return None
         language, place = language.plus(rule), waiting.index(rule.target)
         waiting = waiting[place + 1 :] + waiting[:place]
     return [rule for target in base_entries() for rule in language.changes if rule.target == target]
 
 
+def _has_anchors(language: Language, difficulty: Difficulty) -> bool:
+    if difficulty == "hard":
+        # A toolkit that needed SWEEP to find a length would let an answer go round PLUCK too.
+        detours = {"SWEEP", *sequence_operations()} - {"PLUCK", "GAUGE"}
+        if not recoverable(language, detours) >= {"index", "length"}:
+            return False
+    return recoverable(language) >= _ANCHORS
+
+
 def _offers(
-    random: Random, target: str, kind: Kind, split: Split | None, excluded: Collection[str]
+    random: Random, target: str, kind: Kind, split: Split | None, excluded: Collection[str], tries: int = 3
 ) -> Iterator[CodeRule]:
     shelf = _shelf(target, kind, split)
     if excluded:  # a known rule is no newer for being put in another scope
@@ -128,5 +148,5 @@ def _offers(
             for candidate, scope in shelf
             if not any(meaning_of(target, candidate, other) in excluded for other in (None, *SCOPES))
         ]
-    for candidate, scope in random.sample(shelf, min(len(shelf), _TRIES_FOR_A_TARGET)):
+    for candidate, scope in random.sample(shelf, min(len(shelf), tries)):
         yield replace(family(target).rule(candidate), scope=scope)

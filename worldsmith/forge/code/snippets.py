@@ -94,6 +94,8 @@ class Snippets:
     def point(self, target: str) -> tuple[Any, ...]:
         """An ordinary point, the shorter of two, with the letters and list items changed so that tasks differ."""
         points = ordinary_points(target)
+        if base_entries()[target].takes == "truth":  # a rule may treat an integer test differently
+            points = (*points, (0,), (2,), (-1,), (3,))
         point = points[min(self.random.randrange(len(points)), self.random.randrange(len(points)))]
         return tuple(map(self.varied, point))
 

@@ -11,20 +11,21 @@ from typing import Any
 from worldsmith.compile.code.limits import AlienError
 from worldsmith.compile.code.parser import parse_program
 from worldsmith.dsl.code.language import Language
-from worldsmith.dsl.code.rules import CodeRule
+from worldsmith.dsl.code.rules import CodeRule, operations
 from worldsmith.dsl.code.terms import subterms
 from worldsmith.errors import Diagnostic, SpecError
 from worldsmith.forge.code.library import Problem, library, read_family
 from worldsmith.forge.code.predict_tasks import predict_task, task_for_program
 from worldsmith.forge.code.write_tasks import Unsuitable, write_task
 from worldsmith.seeds import stream
+from worldsmith.verify.code.solver import is_usable
 from worldsmith.verify.code.standard import Unrecoverable
 from worldsmith.world import Check, Spec, Task
 
 BANDS = ("apply", "interact", "engineer", "algorithm")
 PRACTICE_TASKS = 48
 TASKS_PER_RULE = 2
-_PREDICT_SHARE = 2 / 7
+_PREDICT_SHARES = {"easy": 2 / 7, "standard": 2 / 7, "hard": 1 / 2}
 # Past this, more predictions about one rule would only be the same question again.
 _MAX_PREDICTIONS_PER_RULE = 5
 _NESTING = {"easy": 0.0, "standard": 0.15, "hard": 0.4}
@@ -52,9 +53,16 @@ class TaskForge:
         practice = self.paper("practice", [], PRACTICE_TASKS, problems)
         return self.numbered("T", exam), self.numbered("P", practice), list(self.account(exam, practice))
 
+    @property
+    def is_hard(self) -> bool:
+        return self.spec.tasks.difficulty == "hard"
+
+    def predictions_in(self, count: int) -> int:
+        return round(count * _PREDICT_SHARES[self.spec.tasks.difficulty])
+
     def paper(self, purpose: str, own: list[Task], count: int, problems: list[Problem]) -> list[Task]:
         """One set of tasks. It uses up the problems that it tries, so that two sets are disjoint."""
-        predictions = min(round((count - len(own)) * _PREDICT_SHARE), _MAX_PREDICTIONS_PER_RULE * len(self.rules))
+        predictions = min(self.predictions_in(count - len(own)), _MAX_PREDICTIONS_PER_RULE * len(self.rules))
         tasks = own + self.writes(count - len(own) - predictions, problems)
         # Predictions fill in for missing write tasks, up to half of a full set.
         wanted = min(count - len(tasks), max(predictions, count // 2), _MAX_PREDICTIONS_PER_RULE * len(self.rules))
@@ -78,6 +86,8 @@ class TaskForge:
         stressed = (
             {self.rules[rule_id].target for rule_id in emphasis.rules if rule_id in self.rules} if emphasis else set()
         )
+        # In a hard world, the problems that turn on a deep rule come first.
+        deep = {rule.target for rule in self.rules.values() if self.is_hard and _is_deep(rule) and _is_tamed(rule)}
         shares = _SIZE_SHARES[self.spec.tasks.difficulty]
         tasks: list[Task] = []
         families: Counter[str] = Counter()
@@ -87,7 +97,9 @@ class TaskForge:
             problem = min(
                 problems,
                 key=lambda problem: (
-                    families[problem.family] + (lagging and stressed.isdisjoint(problem.about)) * 1.5,
+                    families[problem.family]
+                    + (lagging and stressed.isdisjoint(problem.about)) * 1.5
+                    + deep.isdisjoint(problem.about) * 0.5,
                     (sizes[problem.size] + 1) / shares[problem.size],
                 ),
             )
@@ -103,7 +115,7 @@ class TaskForge:
 
     def write(self, problem: Problem) -> Task:
         random = stream(self.spec.seed, f"write {problem.family}", problem.variant)
-        return write_task(problem, self.rules, self.language, random)
+        return write_task(problem, self.rules, self.language, random, narrow=self.is_hard)
 
     def keep(self, task: Task, tasks: list[Task]) -> bool:
         is_new = task.prompt not in self.prompts
@@ -119,11 +131,13 @@ class TaskForge:
         lacking = {rule_id: max(0, TASKS_PER_RULE - required[rule_id]) for rule_id in shuffled}
         for rule_id, rule in self.rules.items():
             # A solution can avoid one side of a condition or a scope; a prediction cannot.
-            if rule.scope or rule.reads_calls or any(term.op == "if" for term in subterms(rule.body)):
+            if _is_deep(rule):
                 lacking[rule_id] = max(lacking[rule_id], TASKS_PER_RULE - predicted[rule_id])
         left = full - len(tasks)
-        usual = (3, 4, 3, 4) if self.spec.tasks.difficulty == "hard" else (1, 2, 3, 2)
+        usual = (3, 4, 3, 4) if self.is_hard else (1, 2, 3, 2)
         size = max(usual[left % len(usual)], math.ceil(sum(lacking.values()) / max(1, left - 2)))
+        if self.is_hard:
+            predicted.update({rule_id: full for rule_id, rule in self.rules.items() if not _is_deep(rule)})
         chosen = sorted(shuffled, key=lambda rule_id: (-lacking[rule_id], predicted[rule_id]))[:size]
         emphasis = self.spec.tasks.emphasis
         if emphasis and self.emphasised(tasks) < emphasis.share * (len(tasks) + 1):
@@ -166,7 +180,7 @@ class TaskForge:
         full = len(exam) >= wanted and len(practice) == PRACTICE_TASKS
         if not full:
             detail += f". This world has too few good tasks for {wanted} and {PRACTICE_TASKS}"
-        if self.unrecovered and kinds["write"] < wanted - round(wanted * _PREDICT_SHARE):
+        if self.unrecovered and kinds["write"] < wanted - self.predictions_in(wanted):
             detail += (
                 f". The solver could not recover: {', '.join(name for name, _ in self.unrecovered.most_common(8))}"
             )
@@ -183,6 +197,14 @@ class TaskForge:
             count = self.emphasised(exam)
             detail = f"{count} of {len(exam)} tasks require {' or '.join(emphasis.rules)}; {emphasis.share:.0%} must"
             yield Check("emphasis", "proved" if count >= emphasis.share * len(exam) else "failed", detail)
+
+
+def _is_deep(rule: CodeRule) -> bool:
+    return bool(rule.scope) or rule.reads_calls or any(term.op == "if" for term in subterms(rule.body))
+
+
+def _is_tamed(rule: CodeRule) -> bool:
+    return rule.target in operations() and not rule.reads_calls and is_usable(rule)
 
 
 def read_own(spec: Spec, language: Language) -> list[Problem | str]:

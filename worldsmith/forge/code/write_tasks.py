@@ -16,7 +16,7 @@ from worldsmith.dsl.code.rules import CodeRule, operations
 from worldsmith.forge.code.library import Problem
 from worldsmith.verify.code.grading import Case, first_failure
 from worldsmith.verify.code.requirements import required_by_solution
-from worldsmith.verify.code.solver import has_plan, solve
+from worldsmith.verify.code.solver import has_plan, narrow_toolkit, solve
 from worldsmith.world import Task
 
 # With one rule wrong, some solutions survive 5 inputs; in trials none survived 12.
@@ -34,9 +34,14 @@ class Unsuitable(Exception):
     """A problem makes no good task in this world. The message says why."""
 
 
-def write_task(problem: Problem, rules: Mapping[str, CodeRule], language: Language, random: Random) -> Task:
-    """A task with no id yet. Raises Unsuitable, or Unrecoverable if the solver finds no solution."""
-    solution = solve(problem.solution, language)
+def write_task(
+    problem: Problem, rules: Mapping[str, CodeRule], language: Language, random: Random, *, narrow: bool = False
+) -> Task:
+    """A task with no id yet. Raises Unsuitable, or Unrecoverable if the solver finds no solution.
+
+    With `narrow`, the solution tames the problem's own operations even where going round them would be shorter.
+    """
+    solution = solve(problem.solution, language, narrow_toolkit(problem.solution, language) if narrow else None)
     example, *cases = _cases(problem, random)
     if first_failure(problem.solution, problem.family, cases, language) is None:
         raise Unsuitable("the manual's solution already works")

@@ -30,14 +30,16 @@ from worldsmith.compile.code.program import (
     walk,
 )
 from worldsmith.dsl.code.language import Language
+from worldsmith.dsl.code.rules import CodeRule, base_entries, operations
 from worldsmith.verify.code.spelling import spell, spell_targets
-from worldsmith.verify.code.standard import Unrecoverable, describe, standard_call, standardised
-from worldsmith.verify.code.ways import Way, find_ways, needs_of, sweep_by_while
+from worldsmith.verify.code.standard import STANDARDS, Unrecoverable, describe, standard_call, standardised
+from worldsmith.verify.code.ways import Way, find_ways, home_of, needs_of, sweep_by_while, ways_by_operation
 
 # What it costs, in nodes of program, to bring in a tool that the manual's solution does not use. A larger toolkit
 # is easier to dodge in, and a loop keyword most of all.
 _FOREIGN_OPERATION = 6
 _FOREIGN_LOOP = 30
+_SCALAR_DOMAINS = ("numbers", "division", "power", "comparands", "truths", "truth")
 _IN_PLACE = {"$appended": "push", "$stored": "store"}
 
 Plan = Mapping[str, Way]
@@ -63,9 +65,27 @@ def has_plan(program: Block, language: Language, toolkit: Collection[str]) -> bo
     return _needs(program) <= _reached(ways, {"WHILE", "WHILE@SWEEP", "listed"})
 
 
-def recoverable(language: Language) -> set[str]:
-    """The standard operations and controls to which some way is known."""
-    return _reached(_ways(language), set())
+def recoverable(language: Language, without: Collection[str] = ()) -> set[str]:
+    """The standard operations and controls to which some way is known that uses none of the tools `without`."""
+    return _reached([way for way in _ways(language) if way.tools.isdisjoint(without)], set())
+
+
+def sequence_operations() -> list[str]:
+    return [target for target in operations() if base_entries()[target].takes not in _SCALAR_DOMAINS]
+
+
+def is_usable(rule: CodeRule) -> bool:
+    """Whether a changed operation, with its arguments or its result adapted, can still do one of its own jobs."""
+    return any(rule.target == home_of(STANDARDS[way.goal]) for way in ways_by_operation(rule))
+
+
+def narrow_toolkit(program: Block, language: Language) -> set[str]:
+    """All the tools but for those on sequences, and the loops, that a program lacks and a solution can do without."""
+    own, needs, dropped = tools(program), _needs(program), set[str]()
+    for tool in ("SWEEP", "WHILE", *reversed(sequence_operations())):
+        if tool not in own and needs <= recoverable(language, dropped | {tool}):
+            dropped.add(tool)
+    return {*operations(), "SWEEP", "WHILE"} - dropped
 
 
 def _reached(waiting: list[Way], reached: set[str]) -> set[str]:

@@ -95,7 +95,7 @@ def needs_of(block: Sequence[Statement], in_sweep: bool = False) -> frozenset[st
 def find_ways(language: Language) -> list[Way]:
     """Every way found, for code inside a CRAFT. A rule that reads `calls` is never relied on."""
     rules = [language.rule(target, ("CRAFT",)) for target in operations()]
-    ways = [way for rule in rules if not rule.reads_calls for way in _ways_by_operation(rule)]
+    ways = [way for rule in rules if not rule.reads_calls for way in ways_by_operation(rule)]
     for suffix, scopes in (("", ("CRAFT",)), ("@SWEEP", ("CRAFT", "SWEEP"))):
         for control in ("UPON", "WHILE", "SWEEP"):
             ways += _control_ways(control + suffix, language.rule(control, scopes))
@@ -196,12 +196,17 @@ def _gives(adapter: Expression, result: Any, expected: Any) -> bool:
     return type(result) is type(expected) and same(expected, evaluate(adapter, {"x": result}))
 
 
+def home_of(standard: Standard) -> str:
+    """The operation whose job a standard one is."""
+    return _HOME.get(standard.name, standard.operation)
+
+
 def _ending(standard: Standard, use: Expression) -> Statement:
     return use if standard.kinds[-1] == "void" else Deliver(use)
 
 
 @lru_cache(maxsize=2048)
-def _ways_by_operation(rule: CodeRule) -> tuple[Way, ...]:
+def ways_by_operation(rule: CodeRule) -> tuple[Way, ...]:
     ways: list[Way] = []
     for standard in STANDARDS.values():
         if not _could_serve(standard, rule):
@@ -214,7 +219,7 @@ def _ways_by_operation(rule: CodeRule) -> tuple[Way, ...]:
                 found.append(way)
             if len(found) == _WAYS_KEPT or (found and not found[-1].needs):
                 break
-        if not found and "spent" not in standard.kinds and rule.target == _HOME.get(standard.name, standard.operation):
+        if not found and "spent" not in standard.kinds and rule.target == home_of(standard):
             found = _piecewise(standard, rule)
         ways += found
     return tuple(ways)
@@ -222,7 +227,7 @@ def _ways_by_operation(rule: CodeRule) -> tuple[Way, ...]:
 
 def _could_serve(standard: Standard, rule: CodeRule) -> bool:
     """A quick test that spares the search: the operation takes these arguments, and gives this type."""
-    if rule.target == _HOME.get(standard.name, standard.operation):
+    if rule.target == home_of(standard):
         return True
     for point in standard.points[:8]:
         call = _caller(rule, len(point))
