@@ -27,6 +27,8 @@ COMMANDS = {
     "schema": "authoring",
     "bench": "bench",
     "regrade": "bench",
+    "report": "report",
+    "compare": "report",
     "play": "play",
     "serve": "serve",
 }

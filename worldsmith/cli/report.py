@@ -1,0 +1,97 @@
+"""Commands on the results of runs: report and compare."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from worldsmith.cli.output import JsonFlag, print_error, print_json, print_progress
+from worldsmith.errors import WorldsmithError
+from worldsmith.terminal import inert
+
+RunsArgument = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs' folders.")]
+
+
+def report(
+    runs: RunsArgument,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The page.", show_default="report.html, in the run if just one")
+    ] = None,
+    json: JsonFlag = False,
+    public: Annotated[bool, typer.Option("--public", help="Leave out all that would give a world away.")] = False,
+    csv: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write each table as CSV.")] = None,
+    markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the tables as Markdown.")] = None,
+    charts: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write each chart as SVG and PDF.")] = None,
+) -> None:
+    """Analyse one or more runs: print tables, and write a page with charts and transcripts."""
+    from worldsmith.report.document import MARKDOWN, PAGE, PUBLIC_PAGE, make_report
+
+    kind = PUBLIC_PAGE if public else PAGE
+    page = kind.at(out or (runs[0] if len(runs) == 1 and runs[0].is_dir() else Path()))
+    markdown = markdown and MARKDOWN.at(markdown)
+    made = make_report(runs, public=public)
+    try:
+        made.write_page(page)
+    finally:
+        if not json:
+            print(made, flush=True)
+    if json:
+        print_json(made.to_json() | ({} if public else {"page": str(page)}))
+    for warning in made.warnings:
+        print_progress(f"warning: {warning}")
+    if markdown:
+        print_progress(f"wrote {made.write_markdown(markdown)}")
+    for folder, write in ((csv, made.write_csv), (charts, made.write_charts)):
+        if folder:
+            print_progress(f"wrote {len(write(folder))} files in {folder}")
+    print_progress(f"wrote {page}")
+    if not made.complete:
+        print_error("a run is incomplete; the command that started it resumes it")
+        raise typer.Exit(1)
+
+
+def compare(
+    runs: RunsArgument,
+    models: Annotated[
+        list[str] | None,
+        typer.Option("--model", metavar="M", help="Give it twice, unless the runs have just two explorers."),
+    ] = None,
+    condition: Annotated[
+        str | None, typer.Option(metavar="C", help="The condition to compare under.", show_default="autonomous")
+    ] = None,
+    json: JsonFlag = False,
+) -> None:
+    """The difference between two explorers, paired by world, with its interval."""
+    from dataclasses import asdict
+
+    from worldsmith.report import compare_runs
+    from worldsmith.report.findings import comparison_findings
+    from worldsmith.report.formats import one_line, terminal_text
+    from worldsmith.report.tables import comparison_table
+
+    found = compare_runs(runs, *models or (), condition=condition)
+    sentences = comparison_findings(found)
+    if json:
+        print_json(asdict(found) | {"findings": sentences})
+    else:
+        print(*map(one_line, sentences), "", terminal_text(comparison_table(found)), sep="\n", flush=True)
+    for warning in found.warnings:
+        print_progress(f"warning: {warning}")
+    if not found.complete:
+        print_error("a run is incomplete, and its worlds were left out; the command that started it resumes it")
+        raise typer.Exit(1)
+
+
+def write_page_of(run: Path, *, json: bool) -> Path | None:
+    """End a run with its page. The run is already safe, so nothing that goes wrong here may fail it."""
+    try:
+        from worldsmith.report import make_report
+
+        page = make_report(run).write_page(run)
+    except (Exception, KeyboardInterrupt) as error:
+        cause = str(error) if isinstance(error, WorldsmithError) else repr(error)
+        print_progress(f"warning: the run is saved, but its page was not written: {cause}; try `worldsmith report`")
+        return None
+    if not json:
+        print(inert(f"report: {page}"), flush=True)
+    return page
