@@ -5,6 +5,7 @@ import re
 _REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _LANGUAGE_TAG = re.compile(r"[\w+#.-]*")
+_TAGGED_FENCE = re.compile(r"(?:`{3,}|~{3,})[a-z][\w+#-]*")
 _ANSWER_LINE = re.compile(r"(?:final[ \t]+)?answer[*_` \t]*[:\uff1a](.*)", re.IGNORECASE)
 _DECORATIONS = ("***", "**", "__", "```", "`", "*", "$")
 
@@ -30,6 +31,8 @@ def fenced_blocks(text: str) -> list[str]:
     blocks: list[list[str]] = []
     fence = ""
     for line in text.split("\n"):
+        if fence and line.lstrip().startswith(fence) and _TAGGED_FENCE.fullmatch(line.strip()):
+            fence = ""  # only an opening fence has a tag, so the last block was never closed
         if not fence:
             opening = _FENCE.search(line)
             if opening is None:
@@ -37,7 +40,7 @@ def fenced_blocks(text: str) -> list[str]:
             before, line = line[: opening.start()], line[opening.end() :]
             inline = opening[0] in line
             only_tag = _LANGUAGE_TAG.fullmatch(line.strip()) is not None
-            if before.strip() and not (only_tag or (inline and before.rstrip().endswith(":"))):
+            if before.strip() and not (only_tag or before.rstrip().endswith(":")):
                 continue  # prose that speaks of fences
             fence = opening[0]
             blocks.append([])
@@ -69,10 +72,10 @@ def last_answer(reply: str) -> str | None:
     lines = visible(reply).split("\n")
     for number in reversed(range(len(lines))):
         marker = _ANSWER_LINE.match(lines[number].lstrip("*_`#>- \t"))
-        if marker is not None:
-            text = marker[1]
-        elif "ANSWER:" in lines[number]:
+        if "ANSWER:" in lines[number]:
             text = lines[number].rpartition("ANSWER:")[2]
+        elif marker is not None:
+            text = marker[1]
         else:
             continue
         below = (line for line in lines[number + 1 :] if not _FENCE.match(line.strip()))

@@ -12,6 +12,7 @@ from worldsmith.bench.conversation import Conversation
 from worldsmith.bench.grading import Mark
 from worldsmith.bench.journal import Slot, report_thread
 from worldsmith.bench.messages import RequestFailed
+from worldsmith.replies import last_block
 from worldsmith.world import Task
 
 Guard = Callable[[Callable[[], Awaitable[None]]], Coroutine[Any, Any, None]]
@@ -73,7 +74,7 @@ class Forks:
             try:
                 first = await fork.ask("report")
                 mark = stage.grader.mark_report([first])
-                if not first.stop and (mark.outcome == "no_answer" or mark.grade.unparsed):
+                if not first.stop and (last_block(first.text) is None or mark.grade.unparsed):
                     fork.add(stage.prompts.repair(mark.grade.unparsed))
                     mark = stage.grader.mark_report([first, await fork.ask("report")])
             except RequestFailed as failure:

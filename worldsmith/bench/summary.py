@@ -111,9 +111,9 @@ def _seems_shortened(trajectory: Trajectory) -> bool:
         if fork[1:] and (usage := fork[1].usage) and usage.measured:
             history = trajectory.transcript[: milestone.transcript_length]
             start = max(at for at, message in enumerate(history) if message.role == "system")
-            # Services leave out earlier reasoning, so it is left out here too.
-            said = (Message(message.role, visible(message.text), message.calls) for message in history[start:])
-            sizes.append((estimate_tokens(*said, fork[0]), usage.input_tokens))
+            # Services leave out earlier reasoning, and a run of spaces is one token, so neither is counted.
+            words = (word for message in (*history[start:], fork[0]) for word in visible(message.text).split())
+            sizes.append((estimate_tokens(Message("user", " ".join(words))), usage.input_tokens))
     return any(
         counted - counted_before < _SHORTENED * (sent - sent_before) - _SLACK_TOKENS
         for sent_before, counted_before in sizes[:2]
