@@ -31,7 +31,8 @@ def parse_rule(text: str, names: Names) -> Patch:
     if tree.data == "unchanged":
         return Patch(target, "unchanged", schema)
     if tree.data == "requires":
-        return Patch(target, "requires", schema, _guards(text, branches(tree)[0], schema))
+        either_order = schema is not None and base_rules()[target].either_order
+        return Patch(target, "requires", schema, _guards(text, branches(tree)[0], schema, either_order))
     if target == PROOF:
         raise mistake(text, name, "`proof` takes only `requires`", "name an inference rule here")
     if tree.data == "off":
@@ -69,10 +70,13 @@ def parse_claim(text: object) -> Sequent:
         raise SpecError(Diagnostic.within(text, str(error), start=error.start, width=1, fix=fix)) from None
 
 
-def _guards(text: str, tree: Tree[Token], schema: Schema | None) -> tuple[Guard, ...]:
+def _guards(text: str, tree: Tree[Token], schema: Schema | None, either_order: bool = False) -> tuple[Guard, ...]:
     guards = tuple(dict.fromkeys(_guard(text, branch, schema) for branch in branches(tree)))
     if schema and _contradictory(guards, schema):
         raise mistake(text, tree, "no step can meet all of these guards", "to refuse a form, write `off`")
+    if schema and not either_order and any(g.kind == "first" and g.subject != schema.cited[0] for g in guards):
+        message = "no step can meet this guard, for the form is cited only in the order written"
+        raise mistake(text, tree, message, "to change the order, write `off` and an `allows` form")
     return guards
 
 

@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import exp
+from operator import or_
 
 from worldsmith.compile.logic.calculus import Calculus, Form
 from worldsmith.compile.logic.proofs import Proof
@@ -43,10 +44,13 @@ def next_probe(candidates: Candidates, beliefs: Beliefs, max_lines: int) -> Proo
     while True:
         scored = []
         for trial in trials:
+            if trial.lines > room:
+                continue
             risks = trial.risks
             for form, count in trial.uses:
-                risks |= candidates.overused(form, used[form] + count)
-            if trial.lines <= room and (worth := outlook.worth(risks)):
+                if form in used:
+                    risks |= candidates.overused(form, used[form] + count)
+            if worth := outlook.worth(risks):
                 scored.append((worth / trial.lines, trial, risks))
         if not scored:
             return assemble(chosen) if chosen else None
@@ -71,6 +75,8 @@ class _Outlook:
         self._unsuspected = beliefs.possible & candidates.restrictions
         for cause in beliefs.causes:
             self._unsuspected &= ~cause
+        self._undecided = reduce(or_, self._open, self._unsuspected)
+        self._worth: dict[int, float] = {}
 
     def chance(self, risks: int) -> float:
         """Of passing."""
@@ -83,17 +89,19 @@ class _Outlook:
         return chance
 
     def worth(self, risks: int) -> float:
-        if risks & self._certain:
+        if risks & self._certain or not (risks := risks & self._undecided):
             return 0
-        tested = self._weight(risks & self._unsuspected)
-        for cause in self._open:
-            if cause & risks:
-                tested += self._weight(cause & risks) / self._weight(cause)
-        return tested and tested * self.chance(risks) ** _CAUTION
+        if risks not in self._worth:
+            tested = self._weight(risks & self._unsuspected)
+            tested += sum(self._weight(cause & risks) / self._weight(cause) for cause in self._open if cause & risks)
+            self._worth[risks] = tested * self.chance(risks) ** _CAUTION
+        return self._worth[risks]
 
     def suppose_passed(self, risks: int) -> None:
         self._unsuspected &= ~risks
         self._open = [cause & ~risks for cause in self._open]
+        self._undecided &= ~risks
+        self._worth.clear()
 
 
 def _starts(candidates: Candidates, beliefs: Beliefs, outlook: _Outlook) -> Iterator[Specimen]:

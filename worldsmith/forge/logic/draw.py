@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import islice
 from math import comb, prod
 from pathlib import Path
 from random import Random
 from string import Template as TextTemplate
 
 from worldsmith.compile.logic.calculus import Calculus
+from worldsmith.compile.logic.checker import check
 from worldsmith.compile.logic.separating import witness
 from worldsmith.dsl.logic.parser import clash
 from worldsmith.dsl.logic.rules import Patch
 from worldsmith.errors import CheckFailed
 from worldsmith.forge.logic.catalogue import Section, catalogue
 from worldsmith.forge.logic.pool import Pool
+from worldsmith.forge.logic.sequents import aimed_at, is_small, is_tight
 from worldsmith.forge.logic.shapes import side
 from worldsmith.seeds import digest, stream
 from worldsmith.verify.logic.decider import QUICK
+from worldsmith.verify.logic.prover import textbook_proof
 from worldsmith.world import Difficulty, Spec, Split, TaskOptions
 
 _RULES: dict[Difficulty, dict[Section, int]] = {
@@ -95,7 +100,7 @@ def _draw_rules(random: Random, slots: Sequence[list[list[Patch]]], split: Split
                     return None
                 chosen[slot] = patch
         pool = Pool(Calculus({str(slot): patch for slot, patch in chosen.items()}), split, spare_unprovable=0)
-        if pool.survey(random, _SURVEYED, QUICK)["proved"] > _SURVEYED - _CERTIFIED.start:
+        if _SURVEYED - pool.survey(random, _SURVEYED, QUICK)["proved"] not in _CERTIFIED:
             return None
         idle = [slot for slot in chosen if not _is_exercised(pool, str(slot), random)]
         if not idle:
@@ -113,11 +118,22 @@ def _fits(patch: Patch, others: Sequence[Patch]) -> bool:
         return False
     if patch.kind == "allows" and any(other.kind == "allows" and other.schema == patch.schema for other in others):
         return False
+    if patch.kind != "allows" and not _spoils_a_textbook_proof(patch):
+        return False
     together = _calculus([*others, patch])
     affected = [rule_id for rule_id, other in together.patches.items() if other.target == patch.target]
     return all(witness(together, rule_id, distance=2) for rule_id in affected)
 
 
+@cache
+def _spoils_a_textbook_proof(patch: Patch) -> bool:
+    """A restriction that textbook proofs hardly ever break would be found idle later, and at far greater cost."""
+    random, alone = stream(0, "logic effect", patch.meaning), _calculus([patch])
+    sequents = (aimed_at(random, patch) for _ in range(_PICKS))
+    proofs = (textbook_proof(sequent) for sequent in sequents if is_tight(sequent) and is_small(sequent))
+    return any(proof and check(alone, proof) for proof in islice(proofs, 30))
+
+
 def _is_exercised(pool: Pool, rule_id: str, random: Random) -> bool:
-    found = sum(rule_id in theorem.requires for theorem in pool.theorems.values())
-    return found >= 2 or pool.aim(random, rule_id, 2 - found, tries=40) == 2 - found
+    pool.aim(random, rule_id, 2 - pool.requiring(rule_id), tries=30)
+    return pool.requiring(rule_id) >= 2

@@ -8,6 +8,7 @@ from random import Random
 
 from worldsmith.compile.logic.proofs import Proof, parse_proof, show_proof
 from worldsmith.compile.logic.semantics import LogicSemantics
+from worldsmith.dsl.logic.formulas import atoms
 from worldsmith.dsl.logic.parser import parse_claim
 from worldsmith.errors import CheckFailed, place_of
 from worldsmith.forge.logic.examples import fixed_probes, worked_examples
@@ -19,6 +20,7 @@ from worldsmith.seeds import stream
 from worldsmith.verify.logic.certificate import Certificate
 from worldsmith.verify.logic.consistency import decide_canaries
 from worldsmith.verify.logic.decider import PATIENT
+from worldsmith.verify.logic.truth import MAX_EXACT_ATOMS
 from worldsmith.world import Check, Materials, Observation, Spec
 
 PRACTICE_TASKS = 48
@@ -26,6 +28,8 @@ SURVEYED = 200
 MAX_UNKNOWN = 0.05
 _UNPROVABLE_SHARE = 25 / 70
 _ROUNDS = 4
+_CHOICE = 1.6
+"""How many theorems the pool should hold for each that is chosen."""
 # For each difficulty: how many lines make a proof long, the share of long proofs, the most lines, and how many
 # connectives are added to the formulas of larger sequents.
 _WORK = {"easy": (6, 0.4, 11, (0, 1)), "standard": (12, 0.45, 40, (1, 2)), "hard": (18, 0.55, MAX_PROOF_LINES, (2, 3))}
@@ -38,7 +42,7 @@ def forge_materials(semantics: LogicSemantics, probe_lines: int) -> Materials:
     unprovable = round(options.count * _UNPROVABLE_SHARE) if options.unprovable is None else options.unprovable
     practice_unprovable = round(PRACTICE_TASKS * unprovable / options.count)
 
-    pool = Pool(calculus, options.split, 2 * (unprovable + practice_unprovable))
+    pool = Pool(calculus, options.split, unprovable + practice_unprovable)
     verdicts = pool.survey(stream(spec.seed, "logic survey"), SURVEYED)
     own = _own_theorems(spec, pool)
     _fill(pool, spec, aims, unprovable + practice_unprovable)
@@ -85,7 +89,9 @@ def _own_theorems(spec: Spec, pool: Pool) -> list[Theorem]:
     for text in spec.tasks.own:
         sequent = parse_claim(text)
         where = f"`{sequent}`" + (f" ({place})" if (place := place_of(text)) else "")
-        if not is_consistent(pool.calculus, sequent):
+        if len(atoms(sequent.formulas)) > MAX_EXACT_ATOMS:
+            problems.append(f"{where} has more than {MAX_EXACT_ATOMS} atoms")
+        elif not is_consistent(pool.calculus, sequent):
             problems.append(f"the premises of {where} contradict each other, or do so after a `cites premise` form")
         elif identity(sequent) in theorems:
             problems.append(f"{where} repeats an earlier theorem")
@@ -100,21 +106,21 @@ def _own_theorems(spec: Spec, pool: Pool) -> list[Theorem]:
 
 def _fill(pool: Pool, spec: Spec, aims: Aims, unprovable: int) -> None:
     """Draw until the pool offers a real choice, or until more drawing is plainly of no use."""
-    total = spec.tasks.count + PRACTICE_TASKS
+    total, extras = spec.tasks.count + PRACTICE_TASKS, _WORK[spec.tasks.difficulty][3]
     for number in range(_ROUNDS):
-        random = stream(spec.seed, "logic pool", number)
-        for extra in _WORK[spec.tasks.difficulty][3]:
-            pool.draw(random, total, extra)
+        random, theorems = stream(spec.seed, "logic pool", number), pool.theorems.values()
+        certified = sum(not theorem.provable for theorem in theorems)
+        few_certified = 0 < certified < _CHOICE * unprovable
+        few_long = sum(theorem.lines >= aims.long_lines for theorem in theorems) < aims.long_share * total
+        if number == 0 or few_long or len(theorems) < _CHOICE * total:
+            for extra in extras:
+                pool.draw(random, total, extra)
         for rule_id in aims.rules:
             wanted = 2 + total // (2 * len(aims.rules))
             if aims.emphasis and rule_id in aims.emphasis.rules:
                 wanted += round(2 * aims.emphasis.share * spec.tasks.count / len(aims.emphasis.rules))
-            pool.aim(random, rule_id, wanted, tries=20 * wanted)
-        theorems = pool.theorems.values()
-        certified = sum(not theorem.provable for theorem in theorems)
-        long = sum(theorem.lines >= aims.long_lines for theorem in theorems)
-        if (certified >= 2 * unprovable or certified == 0) and long >= aims.long_share * total:
-            return
+            if number == 0 or few_certified or (number == 1 and pool.requiring(rule_id) < wanted):
+                pool.aim(random, rule_id, wanted, tries=8 * wanted)
 
 
 def _choose(

@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 
 from worldsmith.compile.logic.calculus import Calculus
 from worldsmith.compile.logic.checker import check
 from worldsmith.compile.logic.proofs import Proof
 from worldsmith.dsl.logic.base import base_rules
-from worldsmith.dsl.logic.formulas import Sequent, connectives
+from worldsmith.dsl.logic.formulas import Sequent
 from worldsmith.dsl.logic.rules import Patch
-from worldsmith.forge.logic.sequents import aimed_at, identity, is_consistent, is_tight, neighbours, random_valid
+from worldsmith.forge.logic.sequents import (
+    aimed_at,
+    identity,
+    is_consistent,
+    is_small,
+    is_tight,
+    neighbours,
+    random_valid,
+)
 from worldsmith.forge.logic.shapes import shape, side
 from worldsmith.verify.logic.certificate import Certificate, certifies
 from worldsmith.verify.logic.decider import QUICK, THOROUGH, Decider
@@ -22,8 +31,8 @@ from worldsmith.verify.logic.truth import is_sound, is_valid
 from worldsmith.world import Split
 
 MAX_PROOF_LINES = 60
-_MAX_CONNECTIVES = 16
-_TWINS_KEPT = 4
+_DRAWS_PER_TRY = 10
+_TWINS_KEPT = 3
 _TWINS_TRIED = 14
 _CERTIFIABLE = ("head", "depth", "uses", "premise")
 
@@ -75,21 +84,27 @@ class Pool:
         return verdicts
 
     def draw(self, random: Random, count: int, extra: int) -> None:
-        for _ in range(count):
-            self._offer(random_valid(random, extra), QUICK)
+        drawn = (random_valid(random, extra) for _ in range(_DRAWS_PER_TRY * count))
+        for sequent in islice(filter(self._is_new, drawn), count):
+            self._offer(sequent, QUICK)
 
     def aim(self, random: Random, rule_id: str, wanted: int, tries: int) -> int:
         """Look for `wanted` more theorems that require a rule, and say how many were found."""
         patch, found = self.calculus.patches[rule_id], 0
         unsound = patch.kind == "allows" and patch.schema is not None and not is_sound(patch.schema)
-        for _ in range(tries):
-            sequent = aimed_at(random, patch)
-            if is_tight(sequent) or (unsound and not is_valid(sequent)):
-                theorem = self._offer(sequent, QUICK if unsound else THOROUGH, rule_id)
-                found += theorem is not None and rule_id in theorem.requires
-                if found == wanted:
-                    break
+        drawn = (aimed_at(random, patch) for _ in range(_DRAWS_PER_TRY * tries))
+        usable = (each for each in drawn if (is_tight(each) or (unsound and not is_valid(each))) and self._is_new(each))
+        # Z3 is dear, and of use only where a certificate could be owed to this rule.
+        effort = THOROUGH if _may_block(patch) else QUICK
+        for sequent in islice(usable, tries if wanted > 0 else 0):
+            theorem = self._offer(sequent, effort, rule_id)
+            found += theorem is not None and rule_id in theorem.requires
+            if found == wanted:
+                break
         return found
+
+    def requiring(self, rule_id: str) -> int:
+        return sum(rule_id in theorem.requires for theorem in self.theorems.values())
 
     def twins(self, theorem: Theorem, random: Random) -> list[Theorem]:
         """Provable theorems one edit away, with the same status in intuitionistic logic."""
@@ -105,7 +120,7 @@ class Pool:
         return self._twins[theorem]
 
     def describe(self, sequent: Sequent, evidence: Proof | Certificate) -> Theorem:
-        textbook = textbook_proof(sequent)
+        textbook = textbook_proof(sequent) if isinstance(evidence, Proof) else None
         by_the_book = textbook is not None and check(self.calculus, textbook) is None
         if textbook and by_the_book:
             return Theorem(sequent, identity(sequent), textbook, (), textbook, True)
@@ -117,10 +132,7 @@ class Pool:
     ) -> bool:
         patch = self.calculus.patches[rule_id]
         if isinstance(evidence, Certificate):
-            # A certificate cannot see the other guards, so it stands whether or not they do.
-            seen = patch.kind == "off" or (
-                patch.kind == "requires" and any(g.kind in _CERTIFIABLE for g in patch.guards)
-            )
+            seen = _may_block(patch)
             if seen and (rule_id, sequent) not in self._blocking:
                 reverted = self._reverted[rule_id]
                 lapses = not certifies(reverted, sequent, evidence)
@@ -134,9 +146,8 @@ class Pool:
         return prove(self._intuitionistic, sequent, [Tier.NORMAL]) is not None
 
     def _fits(self, sequent: Sequent) -> bool:
-        if sum(map(connectives, sequent.formulas)) > _MAX_CONNECTIVES or len(sequent.premises) > 4:
-            return False
-        return self._split in (None, side(shape(sequent))) and is_consistent(self.calculus, sequent)
+        on_this_side = self._split in (None, side(shape(sequent)))
+        return on_this_side and is_small(sequent) and is_consistent(self.calculus, sequent)
 
     def _is_new(self, sequent: Sequent) -> bool:
         if not self._fits(sequent) or (key := identity(sequent)) in self._tried:
@@ -145,18 +156,22 @@ class Pool:
         return True
 
     def _offer(self, sequent: Sequent, effort: int, aim: str | None = None) -> Theorem | None:
-        evidence = self.decider.decide(sequent, effort) if self._is_new(sequent) else None
+        evidence = self.decider.decide(sequent, effort)
         return self._keep(sequent, evidence, aim) if evidence else None
 
     def _keep(self, sequent: Sequent, evidence: Proof | Certificate, aim: str | None = None) -> Theorem | None:
-        if isinstance(evidence, Certificate):
-            wanted = aim is not None and self._is_required(aim, sequent, evidence, None)
-            if not is_valid(sequent) or not (wanted or self._spare):
-                return None
-            self._spare -= not wanted
+        spare = isinstance(evidence, Certificate) and not (aim and self._is_required(aim, sequent, evidence, None))
+        if (spare and not self._spare) or (isinstance(evidence, Certificate) and not is_valid(sequent)):
+            return None
         theorem = self.describe(sequent, evidence)
         # An unprovable theorem that no single rule accounts for would say nothing about which rule was missed.
         if theorem.lines > MAX_PROOF_LINES or not (theorem.provable or theorem.requires):
             return None
+        self._spare -= spare
         self.theorems[theorem.key] = theorem
         return theorem
+
+
+def _may_block(patch: Patch) -> bool:
+    """Whether a certificate can rest on this rule. It cannot see the other guards, so it stands without them."""
+    return patch.kind == "off" or (patch.kind == "requires" and any(g.kind in _CERTIFIABLE for g in patch.guards))

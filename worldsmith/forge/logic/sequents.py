@@ -19,10 +19,11 @@ from worldsmith.dsl.logic.formulas import (
     subformulas,
     substitute,
 )
-from worldsmith.dsl.logic.rules import Patch, Schema, permitted_heads
+from worldsmith.dsl.logic.rules import Patch, Schema, permitted_heads, tightest
 from worldsmith.verify.logic.certificate import starting_points
 from worldsmith.verify.logic.truth import TruthTable
 
+_MAX_PREMISES, _MAX_CONNECTIVES = 4, 16
 _BINARY = ("AND", "OR", "IMPL")
 _CONNECTIVES = ("NOT", *_BINARY)
 
@@ -63,6 +64,10 @@ def is_tight(sequent: Sequent) -> bool:
     return not any(table.entails(premises[:i] + premises[i + 1 :], sequent.goal) for i in range(len(premises)))
 
 
+def is_small(sequent: Sequent) -> bool:
+    return len(sequent.premises) <= _MAX_PREMISES and sum(map(connectives, sequent.formulas)) <= _MAX_CONNECTIVES
+
+
 def is_consistent(calculus: Calculus, sequent: Sequent) -> bool:
     """Whether the premises are consistent with all that `cites premise` forms yield from them."""
     given = [formula for formula, free in starting_points(calculus, sequent) if not free]
@@ -73,11 +78,18 @@ def aimed_at(random: Random, patch: Patch) -> Sequent:
     """A sequent whose obvious proof makes the step that a rule is about. It may be of no use, so test it."""
     if patch.schema is None:
         return random_valid(random, extra=1)
-    sequent = _one_step(random, patch, patch.schema, "pqr")
-    if patch.kind == "requires" and any(guard.kind == "uses" for guard in patch.guards):
+    guards = patch.guards if patch.kind == "requires" else ()
+    sequent = _one_step(random, patch, patch.schema, "pqrs" if len(patch.schema.variables) > 2 else "pqr")
+    for _ in range(min(tightest(guards, "uses") or 0, 2)):
         again = _one_step(random, patch, patch.schema, "qrs")
         sequent = Sequent(sequent.premises + again.premises, (random.choice(_BINARY[:2]), sequent.goal, again.goal))
-    for _ in range(random.randint(1, 3)):
+    # To break a guard on depth or on what it cites, the step has to stand inside enough subproofs.
+    depths = (guard.bound + 1 for guard in guards if guard.kind in ("depth", "local", "premise"))
+    depth = max(depths, default=0)
+    already_large = depth > 1 or len(patch.schema.boxes) > 1
+    for _ in range(depth):
+        sequent = _deepened(random, sequent)
+    for _ in range(random.randint(0, 1) if already_large else random.randint(1, 3) - depth):
         sequent = _disguised(random, sequent)
     return Sequent(tuple(dict.fromkeys(sequent.premises)), sequent.goal)
 
@@ -93,7 +105,7 @@ def _one_step(random: Random, patch: Patch, schema: Schema, names: str) -> Seque
     step = schema.substitute(binding)
     premises, goal = list(step.lines), step.conclusion
     for box in step.boxes:
-        premises += _reasons(random, box.assumption, box.end, names)
+        premises += _reasons(random, box.assumption, box.end, names, direct=len(step.boxes) > 1)
     if goal == BOT and premises:
         goal = ("NOT", premises.pop(random.randrange(len(premises))))
     if BOT in premises:
@@ -103,14 +115,27 @@ def _one_step(random: Random, patch: Patch, schema: Schema, names: str) -> Seque
     return Sequent(tuple(premises), goal)
 
 
-def _reasons(random: Random, assumption: Formula, end: Formula, names: str) -> list[Formula]:
+def _reasons(random: Random, assumption: Formula, end: Formula, names: str, direct: bool) -> list[Formula]:
     """Premises under which an assumption leads to an end."""
+    if direct:
+        return [("NOT", assumption) if end == BOT else ("IMPL", assumption, end)]
     between = random.choice(names)
     onward: Formula = ("NOT", between) if end == BOT else ("IMPL", between, end)
     choices: list[list[Formula]] = [[("IMPL", assumption, between), onward], [("IMPL", assumption, end)]]
     if end != BOT:
         choices.append([end])
     return random.choice(choices)
+
+
+def _deepened(random: Random, sequent: Sequent) -> Sequent:
+    """A sequent whose obvious proof has the old one inside a subproof."""
+    premises, goal, other = list(sequent.premises), sequent.goal, random.choice("pqrs")
+    if not premises:
+        return Sequent((), ("IMPL", other, ("AND", goal, other)))
+    taken = premises.pop(random.randrange(len(premises)))
+    if random.randrange(3):
+        return Sequent(tuple(premises), ("IMPL", taken, goal))
+    return Sequent((*premises, ("IMPL", other, taken)), ("IMPL", other, goal))
 
 
 def _disguised(random: Random, sequent: Sequent) -> Sequent:
@@ -184,7 +209,7 @@ def _replaced(formula: Formula, old: Formula, new: Formula) -> Formula:
 def identity(sequent: Sequent) -> str:
     """A key that is equal for sequents that differ only in the names of atoms and the order of premises."""
     keys = []
-    for premises in permutations(sequent.premises) if len(sequent.premises) <= 4 else [sequent.premises]:
+    for premises in permutations(sequent.premises) if len(sequent.premises) <= _MAX_PREMISES else [sequent.premises]:
         letters = {name: f"x{number}" for number, name in enumerate(atoms([sequent.goal, *premises]))}
         keys.append(repr([substitute(formula, letters) for formula in (sequent.goal, *premises)]))
     return min(keys)

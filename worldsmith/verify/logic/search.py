@@ -92,19 +92,25 @@ class Search:
             for instance in self._concluding[wanted]:
                 if context.depth > instance.max_depth:
                     continue
-                missing = [line for line in instance.lines if not held >> line & 1]
-                hopeless = False
+                missing = []
+                hopeless = 0
+                for line in instance.lines:
+                    if not held >> line & 1:
+                        missing.append(line)
+                        hopeless |= rows & ~columns[line]
                 for assumed, end in instance.boxes:
-                    hopeless = hopeless or rows & columns[assumed] & ~columns[end] != 0
+                    hopeless |= rows & columns[assumed] & ~columns[end]
                     if held >> assumed & 1 and not held >> end & 1:
                         missing.append(end)
-                if hopeless or any(rows & ~columns[line] for line in missing):
+                        hopeless |= rows & ~columns[end]
+                if hopeless:
                     continue
                 if instance.boxes and not missing:
                     yield instance
                 for line in missing:
-                    # A line that is larger than the one it leads to is a detour, so it waits.
-                    heappush(queue, (distance + len(missing) ** 2 + 2 * (line > wanted), line))
+                    if not seen >> line & 1:
+                        # A line that is larger than the one it leads to is a detour, so it waits.
+                        heappush(queue, (distance + len(missing) ** 2 + 2 * (line > wanted), line))
 
     def _attempt(self, context: Context, instance: Instance, nesting: int) -> bool:
         inner: list[Context | None] = []
