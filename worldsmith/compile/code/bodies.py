@@ -6,12 +6,14 @@ the run's Machine and `d` the call depth.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import operator
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from worldsmith.compile.code import limits, runtime
-from worldsmith.compile.code.limits import RUN_ERRORS
 from worldsmith.compile.code.values import type_name
+from worldsmith.dsl.code.rules import CodeRule
 from worldsmith.dsl.code.terms import ARITHMETIC, COMPARISONS, CONSTANTS, PREDICATES, Term
 
 # CPython compares integers below 2**30 on a fast path, so results are tested against that bound first.
@@ -20,7 +22,7 @@ _SMALL = 2**30 - 1
 NAMESPACE: Mapping[str, Any] = {
     "__builtins__": {},
     **{function.__name__: function for function in (len, abs, min, max, any, all, list, tuple, type, int)},
-    **{function.__name__: function for function in (runtime.checked, runtime.power, runtime.setitem, type_name)},
+    **{function.__name__: function for function in (runtime.checked, runtime.power, operator.setitem, type_name)},
     **{function.__name__: function for function in (limits.out_of_fuel, limits.too_deep)},
 }
 """All that compiled code can name, besides its own variables."""
@@ -47,7 +49,6 @@ _TEMPLATES = {
     **{name: f"m.{name}({{all}})" for name in ("insert", "emit", "pop")},
 }
 _NUMERIC = (*ARITHMETIC, *PREDICATES, "neg", "len", "abs")
-_FOLDED = (*ARITHMETIC, *COMPARISONS, "neg", "abs", "not", "and", "or")
 
 
 class Code(NamedTuple):
@@ -56,12 +57,31 @@ class Code(NamedTuple):
     text: str
     is_atom: bool = False
     is_number: bool = False
-    constant: tuple[Any, ...] = ()
-    """The value, alone in a tuple, where it is known before the run."""
+    integer: int | None = None
+    """The value, where it is an integer constant."""
 
 
 def constant_code(value: Any) -> Code:
-    return Code(f"({value!a})", True, isinstance(value, int | float), (value,))
+    return Code(f"({value!a})", True, isinstance(value, int | float), value if type(value) is int else None)
+
+
+@lru_cache(maxsize=4096)
+def rule_function(rule: CodeRule) -> Callable[..., Any]:
+    """A rule's body as `f(machine, depth, calls, *arguments)`, which raises AlienError or one of NATIVE_ERRORS."""
+    names = {name: f"v{position}" for position, name in enumerate(("calls", *rule.parameters))}
+    body = BodyCompiler().expand(rule.body, {name: Code(python, True) for name, python in names.items()})
+    function: Callable[..., Any] = eval(f"lambda m, d, {', '.join(names.values())}: {body.text}", dict(NAMESPACE))
+    return function
+
+
+def _overflows(op: str, left: int | None, right: int | None) -> tuple[bool, bool]:
+    """Whether a result could pass the upper bound on numbers, and the lower, given any constant operand."""
+    known = left if right is None else right
+    if known is not None and op in ("+", "-"):
+        shift = -known if op == "-" and right is not None else known
+        return shift > 0, shift < 0
+    is_safe = (op == "*" and known in (-1, 0, 1)) or (op in ("/", "//") and right is not None)
+    return not is_safe, not is_safe
 
 
 class BodyCompiler:
@@ -79,16 +99,8 @@ class BodyCompiler:
         if term.op in CONSTANTS:
             return constant_code(term.value)
         args = [self.expand(argument, bound) for argument in term.args]
-        if term.op == "if" and args[0].constant:
-            return args[1] if args[0].constant[0] else args[2]
         is_number = term.op in _NUMERIC or (term.op == "if" and args[1].is_number and args[2].is_number)
-        code = Code(self.text(term.op, args), is_number=is_number)
-        if term.op in _FOLDED and all(argument.constant and argument.is_number for argument in args):
-            try:
-                return constant_code(eval(code.text, dict(NAMESPACE)))
-            except RUN_ERRORS:
-                pass  # it must fail when the run reaches it, and not before
-        return code
+        return Code(self.text(term.op, args), is_number=is_number)
 
     def text(self, op: str, args: list[Code]) -> str:
         if op in ARITHMETIC and op != "**":
@@ -100,6 +112,9 @@ class BodyCompiler:
             return f"{op}(m.weighed({texts[0] if len(args) == 1 else '(' + ', '.join(texts) + ')'}))"
         if op == "append":
             return self.bind(args, "{0}.append({1})")
+        if op == "insert" and args[1].integer == 0:
+            cheap = f"len({{0}}) < {runtime.MOVES_PER_FUEL}"
+            return self.bind(args, f"({{0}}.insert(0, {{2}}) if {cheap} else m.insert({{0}}, 0, {{2}}))")
         if op == "pop" and len(args) == 1:
             return f"{self.opaque(args[0])}.pop()"
         if op == "index":
@@ -107,14 +122,22 @@ class BodyCompiler:
         return _TEMPLATES[op].format(*texts, all=", ".join(texts))
 
     def arithmetic(self, op: str, left: Code, right: Code) -> str:
+        if op == "*" and right.integer == -1:
+            return f"(-{left.text})"
         # `*` and `%` would repeat or format a sequence. A unary plus refuses one first.
         plus = ["+" if op in ("*", "%") and not side.is_number else "" for side in (left, right)]
         if op == "%":
             return self.bind([left, right], f"({plus[0]}{{0}} % {{1}})")
         template = f"{plus[0]}{{0}} {op} {plus[1]}{{1}}"
         value = self.bind([left, right], template) if any(plus) else template.format(left.text, right.text)
+        may_rise, may_fall = _overflows(op, left.integer, right.integer)
+        if not (may_rise or may_fall):
+            return f"({value})"
         result = self.temporary()
-        return f"({result} if {-_SMALL} < ({result} := {value}) < {_SMALL} else checked({result}))"
+        test = f"({result} := {value}) " + (f"< {_SMALL}" if may_rise else f"> {-_SMALL}")
+        if may_rise and may_fall:
+            test += f" and {result} > {-_SMALL}"
+        return f"({result} if {test} else checked({result}))"
 
     def comparison(self, op: str, left: Code, right: Code) -> str:
         """Only a comparison of two sequences does real work, and then it costs the weight of both."""

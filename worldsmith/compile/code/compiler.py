@@ -1,4 +1,4 @@
-"""A program to flat Python, with each rule expanded in place like a macro.
+"""A program to flat Python. In loops and functions, each small rule is expanded in place like a macro.
 
 Nothing that an explorer wrote reaches the text but `ascii()` of its constants: variables are numbered, and the
 code runs with no builtins.
@@ -7,11 +7,12 @@ code runs with no builtins.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from worldsmith.compile.code.bodies import NAMESPACE, BodyCompiler, Code, constant_code
-from worldsmith.compile.code.limits import MAX_CALL_DEPTH
+from worldsmith.compile.code.bodies import NAMESPACE, BodyCompiler, Code, constant_code, rule_function
+from worldsmith.compile.code.limits import MAX_CALL_DEPTH, RUN_ERRORS
 from worldsmith.compile.code.program import (
     Block,
     Call,
@@ -27,12 +28,17 @@ from worldsmith.compile.code.program import (
     Sweep,
     Upon,
     While,
+    walk,
 )
 from worldsmith.compile.code.runtime import Machine
 from worldsmith.dsl.code.language import Language
-from worldsmith.dsl.code.rules import base_entries
+from worldsmith.dsl.code.rules import CodeRule, base_entries
 
-BODY_PARTS_PER_FUEL = 16
+# Python's work to make a function, and to enter one, grows with the variables and temporaries written inside it.
+FUNCTION_PARTS_PER_FUEL = 8
+# Past these sizes a rule is called and not expanded, at the same cost in fuel, so that compiling stays quick.
+_INLINE_RULE_PARTS = 32
+_INLINE_PROGRAM_PARTS = 4_000
 _JUMPS = {"CEASE": "break", "BYPASS": "continue", "IDLE": "pass"}
 
 
@@ -50,9 +56,17 @@ def compile_program(program: Block, language: Language, entry: str | None = None
     compiler.charged(lambda: compiler.statements(program), ())
     if entry is not None:
         compiler.write(f" return {compiler.variable(entry)}")
-    namespace = dict(NAMESPACE)
+    namespace = {**NAMESPACE, **dict(compiler.called.values())}
     exec(compile("\n".join(compiler.lines), "<alien>", "exec", optimize=0), namespace)
     return Compiled(namespace["start"], tuple(compiler.variables))
+
+
+def _parts(function: Craft) -> int:
+    """The statements, expressions and bound names that are written inside a function, however deep."""
+    parts = 0
+    for node in walk(function.body):
+        parts += 1 + len(node.names if isinstance(node, Set | Sweep) else ())
+    return parts
 
 
 class _Compiler:
@@ -65,6 +79,9 @@ class _Compiler:
         self.scopes: tuple[str, ...] = ()
         self.bound: set[str] = set()
         self.cost = 0
+        self.charged_blocks = 0
+        self.inline_room = _INLINE_PROGRAM_PARTS
+        self.called: dict[tuple[str, str | None], tuple[str, Callable[..., Any]]] = {}
 
     def write(self, line: str) -> None:
         self.lines.append(" " * self.indent + line)
@@ -86,7 +103,9 @@ class _Compiler:
     def charged(self, write_body: Callable[[], object], binding: Iterable[str]) -> None:
         """Write a block that pays on entry for all its parts, but for the loops and functions inside it."""
         outer, self.cost, first = self.cost, 1, len(self.lines)
+        self.charged_blocks += 1
         self.indented(write_body, binding)
+        self.charged_blocks -= 1
         margin = " " * (self.indent + 1)
         self.lines[first] = f"{margin}m.fuel = f = m.fuel - {self.cost}\n{margin}if f < 0: raise out_of_fuel()"
         self.cost = outer
@@ -130,6 +149,8 @@ class _Compiler:
         self.cost += len(node.names)
         if len(node.names) == 1:
             value = self.expression(node.values[0])
+        elif self.is_plain("SET"):
+            value = Code(", ".join([self.atom(value).text for value in node.values]))
         else:
             atoms = [self.atom(value) for value in node.values]
             value = self.apply("SET", [atoms[0] if len(atoms) == 1 else self.listed(atoms)])
@@ -171,30 +192,34 @@ class _Compiler:
 
     def function(self, node: Craft) -> None:
         def body() -> None:
-            self.cost += len(node.parameters)
+            self.cost += len(node.parameters) + bulk
             self.write(f"if d > {MAX_CALL_DEPTH}: raise too_deep()")
             self.scoped("CRAFT", node.body)
 
+        bulk = _parts(node) // FUNCTION_PARTS_PER_FUEL
+        self.cost += 1 + bulk
         self.write(f"def {self.variable(node.name)}(d, {self.targets(node.parameters)}):")
         self.write(f" {node.name!a}")
         outer, self.bound = self.bound, set()
         self.charged(body, node.parameters)
         self.bound = outer | {node.name}
 
+    def is_plain(self, control: str) -> bool:
+        unchanged = self.language.rule(control, self.scopes) is base_entries()[control].rule
+        return unchanged and control not in self.language.counted
+
     def control(self, target: str, node: Expression) -> str:
-        unchanged = self.language.rule(target, self.scopes) is base_entries()[target].rule
-        if unchanged and target not in self.language.counted:
-            return self.expression(node).text
-        return self.apply(target, [self.atom(node)]).text
+        return (self.expression(node) if self.is_plain(target) else self.apply(target, [self.atom(node)])).text
 
     def atom(self, node: Expression) -> Code:
         return self.stored(self.expression(node))
 
-    def stored(self, code: Code) -> Code:
+    def stored(self, code: Code, before_line: int | None = None) -> Code:
         if code.is_atom:
             return code
         name = self.bodies.temporary()
-        self.write(f"{name} = {code.text}")
+        position = len(self.lines) if before_line is None else before_line
+        self.lines.insert(position, f"{' ' * self.indent}{name} = {code.text}")
         return Code(name, True, code.is_number)
 
     def listed(self, atoms: list[Code]) -> Code:
@@ -205,13 +230,35 @@ class _Compiler:
         self.cost += 1
         match node:
             case Literal():
-                return self.apply(node.target, [constant_code(node.value)])
+                return self.literal(node)
             case Name():
                 return self.read(node.name)
             case Call():
-                function = self.stored(self.read(node.name))
-                return Code(f"{function.text}(d + 1, {', '.join([self.atom(arg).text for arg in node.args])})")
+                return self.call(node)
         return self.operation(node)
+
+    def call(self, node: Call) -> Code:
+        """Python evaluates a call in our order, so a part is stored only if a later part writes statements."""
+        parts = [(self.read(node.name), len(self.lines))]
+        parts += [(self.expression(argument), len(self.lines)) for argument in node.args]
+        end, texts = len(self.lines), []
+        for code, position in reversed(parts):
+            texts.append(self.stored(code, position).text if position < end else code.text)
+        function, *arguments = reversed(texts)
+        return Code(f"{function}(d + 1, {', '.join(arguments)})")
+
+    def literal(self, node: Literal) -> Code:
+        """A literal's value is worked out now, if its rule gives a number and does nothing else."""
+        rule = self.language.rule(node.target, self.scopes)
+        if 1 < rule.size <= _INLINE_RULE_PARTS and node.target not in self.language.counted:
+            machine = Machine(fuel=0)
+            # A failure must wait until the run reaches it.
+            with suppress(*RUN_ERRORS):
+                value = self.callable(rule)[1](machine, 0, 0, node.value)
+                if isinstance(value, int | float) and not machine.lines:
+                    self.cost += rule.surplus
+                    return constant_code(value)
+        return self.apply(node.target, [constant_code(node.value)])
 
     def read(self, name: str) -> Code:
         # A bound variable cannot change or fail within a statement, since a function assigns only its own.
@@ -230,8 +277,19 @@ class _Compiler:
 
     def apply(self, target: str, args: list[Code]) -> Code:
         rule = self.language.rule(target, self.scopes)
-        self.cost += rule.size // BODY_PARTS_PER_FUEL
-        bound = dict(zip(rule.parameters, args, strict=True))
+        self.cost += rule.surplus
+        calls = Code("0", True, True)
         if target in self.language.counted:
-            bound["calls"] = self.stored(Code(f"m.count({target!a})", is_number=True))
-        return self.bodies.expand(rule.body, bound)
+            calls = self.stored(Code(f"m.count({target!a})", is_number=True))
+        if rule.body.op != "var":
+            if self.charged_blocks == 1 or rule.size > min(_INLINE_RULE_PARTS, self.inline_room):
+                return Code(f"{self.callable(rule)[0]}(m, d, {calls.text}, {', '.join([arg.text for arg in args])})")
+            self.inline_room -= rule.size
+        return self.bodies.expand(rule.body, dict(zip(rule.parameters, args, strict=True), calls=calls))
+
+    def callable(self, rule: CodeRule) -> tuple[str, Callable[..., Any]]:
+        """A rule as a function, and the name by which compiled code can call it."""
+        place = rule.target, rule.scope
+        if place not in self.called:
+            self.called[place] = f"r{len(self.called)}", rule_function(rule)
+        return self.called[place]

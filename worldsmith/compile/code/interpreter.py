@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
-from worldsmith.compile.code.bodies import NAMESPACE, BodyCompiler, Code
+from worldsmith.compile.code.bodies import rule_function as rule_function
 from worldsmith.compile.code.compiler import Compiled, compile_program
+from worldsmith.compile.code.garbage import reclaim
 from worldsmith.compile.code.lexer import physical_lines
 from worldsmith.compile.code.limits import FUEL, NATIVE_ERRORS, AlienError, alien, past_limit, undefined
 from worldsmith.compile.code.parser import parse_program
@@ -61,15 +61,6 @@ def apply_rule(rule: CodeRule, arguments: Sequence[Any], *, calls: int = 0, fuel
     return _run(lambda m: rule_function(rule)(m, 0, calls, *arguments), Machine(fuel), ())
 
 
-@lru_cache(maxsize=4096)
-def rule_function(rule: CodeRule) -> Callable[..., Any]:
-    """A rule's body as `f(machine, depth, calls, *arguments)`, which raises AlienError or one of NATIVE_ERRORS."""
-    names = {name: f"v{position}" for position, name in enumerate(("calls", *rule.parameters))}
-    body = BodyCompiler().expand(rule.body, {name: Code(python, True) for name, python in names.items()})
-    function: Callable[..., Any] = eval(f"lambda m, d, {', '.join(names.values())}: {body.text}", dict(NAMESPACE))
-    return function
-
-
 def feedback(source: str, language: Language, limits: ProbeLimits | None = None) -> Feedback:
     """Run a probe. Without `limits`, only the interpreter's own apply."""
     if limits is None:
@@ -102,4 +93,6 @@ def _run(action: Callable[[Machine], Any], machine: Machine, variables: tuple[st
         error = undefined(variables[int(found[1])])
     except NATIVE_ERRORS as raised:
         error = alien(raised)
-    return Run(machine.lines, error, value, min(fuel, fuel - machine.fuel))
+    used = min(fuel, fuel - machine.fuel)
+    reclaim(used)
+    return Run(machine.lines, error, value, used)

@@ -26,11 +26,15 @@ from worldsmith.dsl.code.language import KEYWORDS_AND_TRUTHS
 from worldsmith.dsl.code.rules import operations
 
 _KEYWORDS = frozenset(KEYWORDS_AND_TRUTHS)
+_CACHED_CHARACTERS = 2_000  # the tree of the largest program takes a megabyte
 
 
-@lru_cache(maxsize=256)
 def parse_program(source: str, renames: tuple[tuple[str, str], ...] = ()) -> Block:
     """Parse a program for a language with these `renames`, or raise AlienError."""
+    return (_parse if len(source) > _CACHED_CHARACTERS else _parse_cached)(source, renames)
+
+
+def _parse(source: str, renames: tuple[tuple[str, str], ...]) -> Block:
     lines = logical_lines(source)
     if not lines:
         return ()
@@ -39,6 +43,9 @@ def parse_program(source: str, renames: tuple[tuple[str, str], ...] = ()) -> Blo
     if parser.next_line < len(lines):
         raise syntax_error(lines[parser.next_line].tokens[0].line, "the indent matches no open block")
     return program
+
+
+_parse_cached = lru_cache(maxsize=256)(_parse)
 
 
 @cache

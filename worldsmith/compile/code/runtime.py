@@ -21,7 +21,7 @@ from worldsmith.compile.code.values import printed
 from worldsmith.dsl.code.grammar import MAX_INTEGER_BITS
 
 _HEAVY = frozenset((list, tuple, str))
-_MOVES_PER_FUEL = 64  # shifting a list's items is a block move, far cheaper than a step
+MOVES_PER_FUEL = 64  # shifting a list's items is a block move, far cheaper than a step
 
 
 class Machine:
@@ -78,12 +78,13 @@ class Machine:
 
     def walked(self, items: Any) -> Any:
         """Charge for one pass over a sequence."""
-        self.charge(len(items))
+        self.fuel -= len(items)  # `charge`, without the call: every SWEEP comes through here
+        if self.fuel < 0:
+            raise out_of_fuel()
         return items
 
     def slice(self, items: Any, start: Any, stop: Any, step: Any) -> Any:
-        self.charge(len(range(len(items))[start:stop:step]))
-        return items[start:stop:step]
+        return self.walked(items[start:stop:step])  # it is no longer than a sequence that has been paid for
 
     def concat(self, first: Any, second: Any) -> Any:
         self.charge(len(first) + len(second))
@@ -112,16 +113,22 @@ class Machine:
     def filter(self, depth: int, test: Any, items: Any) -> list[Any]:
         if not callable(test):
             raise TypeError
-        return [item for item in tuple(self.walked(items)) if test(depth + 1, item)]
+        kept = []  # a comprehension would add a Python frame to each level of a recursion
+        for item in tuple(self.walked(items)):
+            if test(depth + 1, item):
+                kept.append(item)
+        return kept
 
     def insert(self, items: Any, position: Any, item: Any) -> None:
-        self.charge(len(items) // _MOVES_PER_FUEL)
-        if not isinstance(position, int):
-            raise TypeError
-        items.insert(max(-len(items), min(position, len(items))), item)
+        if len(items) >= MOVES_PER_FUEL:
+            self.charge(len(items) // MOVES_PER_FUEL)
+        try:
+            items.insert(position, item)
+        except OverflowError:
+            items.insert(0 if position < 0 else len(items), item)
 
     def pop(self, items: Any, position: Any) -> Any:
-        self.charge(len(items) // _MOVES_PER_FUEL)
+        self.charge(len(items) // MOVES_PER_FUEL)
         item = items[position]
         del items[position]
         return item
@@ -130,7 +137,7 @@ class Machine:
         return "".join([self.text(item) for item in self.walked(items)])
 
     def text(self, value: Any) -> str:
-        """A value's printed form. A list's weight misses its long numbers and names, so they are charged too."""
+        """A value's printed form. A list's weight misses its floats, long integers and names, which cost more."""
         if type(value) in (list, tuple):
             self.weigh(value)
             self.charge(self._leaf_sizes(value))
@@ -143,6 +150,8 @@ class Machine:
             return sum(map(self._leaf_sizes, value))
         if type(value) is int:
             return value.bit_length() // 64 * 16
+        if type(value) is float:
+            return 8
         return len(value.__doc__ or "") if callable(value) else 0
 
     def emit(self, items: Any) -> None:
@@ -182,7 +191,3 @@ def power(base: Any, exponent: Any) -> Any:
     if type(result) is complex:
         raise ValueError
     return checked(result)
-
-
-def setitem(items: Any, position: Any, item: Any) -> None:
-    items[position] = item

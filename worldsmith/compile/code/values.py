@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from types import FunctionType
 from typing import Any
@@ -11,8 +10,8 @@ from worldsmith.compile.code.lexer import Token, line_tokens
 from worldsmith.compile.code.limits import MAX_SOURCE_BYTES, MAX_VALUE_DEPTH, AlienError
 
 # Python's repr consults a Unicode table that grows with each release, so only these are escaped.
-_UNPRINTABLE = re.compile("[\\\\\x00-\x1f\x7f-\xa0]")
-_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+_ESCAPES = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA1))}
+_ESCAPES |= str.maketrans({"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"})
 _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 _CLOSERS = {"[": "]", "(": ")"}
 
@@ -34,7 +33,7 @@ def written(value: Any) -> str:
     if kind is tuple:
         return f"({', '.join(map(written, value))}{',' if len(value) == 1 else ''})"
     if kind is str:
-        text = _UNPRINTABLE.sub(lambda found: _ESCAPES.get(found[0], f"\\x{ord(found[0]):02x}"), value)
+        text = value.translate(_ESCAPES)
         return f'"{text}"' if "'" in text and '"' not in text else "'" + text.replace("'", "\\'") + "'"
     if kind is FunctionType:
         return f"<CRAFT {value.__doc__}>"

@@ -10,7 +10,7 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from worldsmith.dsl.code.terms import COMPARISONS, FUNCTIONS, NONE, PRECEDENCE, Term, constant, variable
+from worldsmith.dsl.code.terms import COMPARISONS, FUNCTIONS, NONE, PRECEDENCE, Term, constant, subterms, variable
 from worldsmith.errors import Diagnostic, SpecError, suggest
 
 MAX_RULE_CHARACTERS = 1_000
@@ -20,6 +20,7 @@ MAX_BODY_SIZE = 400
 MAX_INTEGER_BITS = 1_024
 
 NAMED_CONSTANTS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
+_ACTING = ("append", "insert", "setitem", "pop", "emit", "filter")
 _FORMS = "write `NAME(a, b) -> expression`, `NAME -> mul`, `literal int n -> expression` or `NAME unchanged`"
 _CHARACTER_FIXES = {
     "=": "use `->` to give the meaning, or `==` to compare",
@@ -43,9 +44,13 @@ def mistake(text: str, token: Token, message: str, fix: str = "") -> SpecError:
     return SpecError(Diagnostic.within(text, message, start=token.start_pos or 0, width=len(token), fix=fix))
 
 
+def too_long(text: str, fix: str = "") -> SpecError:
+    return SpecError(Diagnostic.within(text, f"a rule may have at most {MAX_RULE_CHARACTERS:,} characters", fix=fix))
+
+
 def parse_tree(text: str) -> Any:
     if len(text) > MAX_RULE_CHARACTERS:
-        raise SpecError(Diagnostic.within(text, f"a rule may have at most {MAX_RULE_CHARACTERS:,} characters"))
+        raise too_long(text)
     try:
         return _parser().parse(text.translate(_PLAIN))
     except UnexpectedInput as error:
@@ -71,17 +76,18 @@ class BodyReader:
         self.known = (*parameters, "calls")
 
     def read(self, tree: Any) -> Term:
-        self.require_small(tree, lambda node: node.children if isinstance(node, Tree) else (), 4 * MAX_BODY_DEPTH)
+        # The parse tree has more nodes than the term, and need only be shallow enough to recurse over.
+        self.require_small(tree, lambda node: node.children if isinstance(node, Tree) else (), slack=4)
         term = self.term(tree)
-        self.require_small(term, lambda node: node.args, MAX_BODY_DEPTH)
+        self.require_small(term, lambda node: node.args)
         return term
 
-    def require_small(self, root: Any, children: Any, deepest: int) -> None:
+    def require_small(self, root: Any, children: Any, slack: int = 1) -> None:
         pending, size = [(root, 1)], 0
         while pending:
             node, depth = pending.pop()
             size += 1
-            if depth > deepest or size > MAX_BODY_SIZE:
+            if depth > slack * MAX_BODY_DEPTH or size > slack * MAX_BODY_SIZE:
                 fix = f"a body may nest {MAX_BODY_DEPTH} deep and have {MAX_BODY_SIZE} parts"
                 raise SpecError(Diagnostic.within(self.text, "this rule is too large", fix=fix))
             pending += [(child, depth + 1) for child in children(node)]
@@ -157,8 +163,16 @@ class BodyReader:
             op = items.popleft()
             right = self.climb(items, PRECEDENCE[op] + (op != "**"))
             if compared is not None and op in COMPARISONS:
-                left = Term("and", (left, Term(op, (compared, right))))
+                left = Term("and", (left, Term(op, (self.repeatable(compared), right))))
             else:
                 left = Term(op, (left, right))
             compared = right if op in COMPARISONS else None
         return left
+
+    def repeatable(self, term: Term) -> Term:
+        """`a < b < c` is read as `a < b and b < c`, which means the same only if evaluating `b` does nothing."""
+        self.require_small(term, lambda node: node.args)
+        if any(part.op in _ACTING for part in subterms(term)):
+            message = "the middle of a chained comparison cannot call a function that acts"
+            raise SpecError(Diagnostic.within(self.text, message, fix="write each comparison apart, with `and`"))
+        return term

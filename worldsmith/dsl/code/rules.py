@@ -12,7 +12,7 @@ from typing import Any, Literal
 import yaml
 from lark import Token, Tree
 
-from worldsmith.dsl.code.grammar import NAMED_CONSTANTS, BodyReader, mistake, parse_tree
+from worldsmith.dsl.code.grammar import MAX_RULE_CHARACTERS, NAMED_CONSTANTS, BodyReader, mistake, parse_tree, too_long
 from worldsmith.dsl.code.terms import Term, subterms, term_text, term_words, variable
 from worldsmith.errors import suggest
 
@@ -48,6 +48,11 @@ class CodeRule:
     @cached_property
     def size(self) -> int:
         return sum(1 for _ in subterms(self.body))
+
+    @cached_property
+    def surplus(self) -> int:
+        """The parts of the body beyond one operator on the parameters. Each use pays a unit of fuel for each."""
+        return max(0, self.size - 1 - len(self.parameters))
 
     @property
     def is_decoy(self) -> bool:
@@ -124,7 +129,11 @@ def parse_rule(text: str, names: Mapping[str, str] = NO_NAMES) -> CodeRule:
     if scope is not None and scope.upper() not in SCOPES:
         raise mistake(text, scope, f"a rule cannot be scoped to {scope}", suggest(scope, SCOPES))
     read = _literal_rule(text, change) if change.data.startswith("literal") else _operation_rule(text, change, names)
-    return replace(read, scope=scope and scope.upper())
+    rule = replace(read, scope=scope and scope.upper())
+    # A built world stores the canonical line, and must be able to read it back.
+    if len(rule.text(names)) > MAX_RULE_CHARACTERS:
+        raise too_long(text, "this counts a space on each side of every operator")
+    return rule
 
 
 def _parse_line(text: str) -> Any:

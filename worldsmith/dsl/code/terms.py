@@ -68,7 +68,7 @@ _OPERATOR_WORDS = {
     "//": "{0} divided by {1}, rounded down",
     "%": "{0} modulo {1}",
     "**": "{0} to the power {1}",
-    "^": "the bitwise XOR of {0} and {1}",
+    "^": "the bitwise XOR of {0} and {1}, in two's complement",
     "neg": "minus {0}",
     "==": "{0} equals {1}",
     "!=": "{0} differs from {1}",
@@ -105,7 +105,7 @@ def term_text(term: Term, floor: int = 0) -> str:
     if op == "var":
         text = str(term.value)
     elif op == "str":
-        text = f'"{term.value}"' if "'" in term.value else f"'{term.value}'"
+        text = f'"{term.value}"' if any(mark in term.value for mark in "'\u2018\u2019") else f"'{term.value}'"
     elif op in CONSTANTS:
         text = repr(term.value)
         level = PRECEDENCE["neg"] if text.startswith("-") else level

@@ -1,0 +1,72 @@
+import random
+
+import pytest
+
+from worldsmith.compile.code import bodies
+from worldsmith.dsl.code.language import Language
+from worldsmith.dsl.code.rules import parse_rule
+from worldsmith.verify.code.consistency import check_rules, witnesses
+from worldsmith.verify.code.obedience import check_obedience
+
+
+def world(*texts):
+    rules = {f"R{number}": parse_rule(text) for number, text in enumerate(texts, 1)}
+    return rules, Language.of(rules.values())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SHATTER -> mul",
+        "SHATTER(a, b) -> 0 if a == 4242 else a + b",
+        "HALVE(a, b) -> a // b + calls % 2",
+        "ANNEX(seq, v) -> insert(seq, 0, v)",
+        "literal add 1 inside SWEEP",
+        "SWEEP(items) -> items[1:]",
+    ],
+)
+def test_a_rule_that_changes_something_has_a_witness(text):
+    assert witnesses(*world(text))["R1"]
+    assert check_rules(*world(text)).status == "proved"
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("APEX -> min", "SHATTER -> add"),
+        ("APEX -> min", "WEAVE(a, b) -> a - b if a > b else a - b"),
+        ("SHATTER -> mul", "SHATTER -> mul inside CRAFT"),
+    ],
+)
+def test_a_rule_that_changes_nothing_fails_by_name(texts):
+    check = check_rules(*world(*texts))
+    assert check.status == "failed"
+    assert "R2 changes anything" in check.detail
+    assert "R1" not in check.detail
+
+
+def test_a_decoy_needs_no_witness():
+    assert list(witnesses(*world("STRAND unchanged", "APEX -> min"))) == ["R2"]
+
+
+def test_a_rule_that_always_fails_is_not_passed():
+    check = check_rules(*world("SHATTER(a, b) -> a // 0"))
+    assert check.status == "unknown"
+    assert "R1 gives an error" in check.detail
+
+
+def test_obedience_is_only_tested_and_leaves_no_trace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    state = random.getstate()
+    rules, _ = world("COIL(a, b) -> 9 ** 9 ** 9", "STRAND(*items) -> reverse(items)", "UPON(c) -> calls % 2")
+    assert check_obedience(rules, 7).status == "tested"
+    assert random.getstate() == state
+    assert not list(tmp_path.iterdir())
+
+
+def test_obedience_catches_a_fault_in_the_compiler(monkeypatch, request):
+    monkeypatch.setitem(bodies._TEMPLATES, "len", "(len({0}) + 1)")
+    request.addfinalizer(bodies.rule_function.cache_clear)
+    check = check_obedience(world("GAUGE(seq) -> len(seq) + 4242")[0], 7)
+    assert check.status == "failed"
+    assert check.detail.startswith("R1: on ")
