@@ -24,6 +24,7 @@ _TERMINAL_WORDS = {
     "_ELLIPSIS": "`...`",
     "_AT_MOST": "`<=`",
     "$END": "the end of the rule",
+    "<END-OF-FILE>": "the end of the rule",
 }
 
 
