@@ -1,4 +1,4 @@
-"""An Inspect AI task, `worldsmith/explore`. A sample is a world, and an epoch is a trajectory."""
+"""An Inspect AI task, `worldsmith/exploration`. A sample is a world, and an epoch is a trajectory."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -35,7 +35,7 @@ _MOST_IN_FLIGHT = 256
 
 
 @task
-def explore(
+def exploration(
     world: Pool = "aliencode",
     condition: str = "autonomous",
     rounds: int | None = None,
@@ -94,7 +94,7 @@ def last_milestone() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         result = state.store.get(_RESULT)
         if result is None:
-            raise RuntimeError("this sample has no result: worldsmith/explore needs its own solver")
+            raise RuntimeError("this sample has no result: worldsmith/exploration needs its own solver")
         first, last = result[0], result[-1]
         value = {name: last[name] for name in ("accuracy", "paired", "rules_found", "pending")}
         curve = ", ".join(f"M{milestone['milestone']} {milestone['accuracy']:.1%}" for milestone in result)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from worldsmith.bench.exam import Exam
 from worldsmith.bench.messages import Message
 from worldsmith.bench.settings import Settings
+from worldsmith.replies import last_block
 from worldsmith.world import Task
 
 
@@ -49,10 +50,12 @@ class Sitting:
         """Take the rule report, unless it is the first and cannot all be read. Then return the request for repair."""
         stage = self.exam.stage
         mark = stage.grader.mark_report([Message("assistant", reply)])
-        if self._first_report is None and (mark.outcome == "no_answer" or mark.grade.unparsed):
+        if self._first_report is None and (last_block(reply) is None or mark.grade.unparsed):
             self._first_report = reply
             return stage.prompts.repair(mark.grade.unparsed).text
-        self.exam.report(reply if mark.outcome == "graded" else self._first_report or reply)
+        first = self._first_report or reply
+        stands = stage.grader.mark_report([Message("assistant", first), Message("assistant", reply)]) == mark
+        self.exam.report(reply if stands else first)
         return None
 
     def finish(self) -> None:
