@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from worldsmith.cli.output import JsonFlag, print_error, print_json, print_progress
+from worldsmith.cli.report import write_page_of
 from worldsmith.errors import InputError
 
 _MODEL, _PROTOCOL, _MONEY, _SPEED = "Models", "Protocol", "Money", "Speed and faults"
@@ -89,10 +90,11 @@ def bench(
     except KeyboardInterrupt:
         print_error(f"interrupted\n{resume}")
         raise typer.Exit(1) from None
-    if json:
-        print_json(result.summary | {"path": str(folder)})
-    else:
+    if not json:
         print_results(result.summary, folder)
+    page = write_page_of(folder, json=json)
+    if json:
+        print_json(result.summary | {"path": str(folder), "page": page})
     if not result.complete:
         print_error(f"{result.stopped}\n{resume}" if result.stopped else resume)
         raise typer.Exit(result.stopped.exit_status if result.stopped else 1)
@@ -112,6 +114,8 @@ def regrade(
     else:
         print_results(result.summary, run)
         print(f"graded {result.graded:,} answers and rule reports again; {result.changed:,} changed")
+    if result.changed:
+        write_page_of(run, json=json)
     if not result.summary["complete"]:
         print_error(f"{run} is incomplete; the command that started it resumes it")
         raise typer.Exit(1)

@@ -1,5 +1,6 @@
 """Commands on the results of runs: report and compare."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -82,16 +83,18 @@ def compare(
         raise typer.Exit(1)
 
 
-def write_page_of(run: Path, *, json: bool) -> Path | None:
+def write_page_of(run: Path, *, json: bool) -> str | None:
     """End a run with its page. The run is already safe, so nothing that goes wrong here may fail it."""
     try:
-        from worldsmith.report import make_report
+        from worldsmith.report.document import PAGE, make_report
 
-        page = make_report(run).write_page(run)
+        # A page from before a resume or a regrade has old scores, and must not outlive a failure here.
+        page = PAGE.at(run)
+        page.unlink(missing_ok=True)
+        make_report(run).write_page(page)
     except (Exception, KeyboardInterrupt) as error:
         cause = str(error) if isinstance(error, WorldsmithError) else repr(error)
         print_progress(f"warning: the run is saved, but its page was not written: {cause}; try `worldsmith report`")
         return None
-    if not json:
-        print(inert(f"report: {page}"), flush=True)
-    return page
+    print(inert(f"report: {page}"), file=sys.stderr if json else sys.stdout, flush=True)
+    return str(page)

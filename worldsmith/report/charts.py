@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -39,12 +39,19 @@ def charts_of(results: Results, arenas: Sequence[Arena]) -> Iterator[Chart]:
     """Nothing is drawn until a chart is rendered."""
     if rows := [row for row in results.overall if row.condition == results.condition]:
         yield Chart("overall", "overall", "Across worlds", None, partial(_overall, rows))
+    models = list(dict.fromkeys(entry.model for entry in results.study.entries))
     for arena in arenas:
         leading, everything = results.leading(arena), results.within(arena)
-        kinds = (
+        varied = any(result.noise.trajectory_range or result.noise.answer_range for result in leading)
+        kinds: Sequence[tuple[str, str, Callable[[Sequence[Result], Sheet], None], list[Result]]] = (
             ("leaderboard", "last milestone", _leaderboard, leading),
-            ("curves", "mean learning curves", _curves, [result for result in leading if len(result.curve) > 1]),
-            ("noise", "spread against noise", _noise, [r for r in leading if r.noise.trajectory_range is not None]),
+            ("curves", "mean learning curves", partial(_curves, models), [r for r in leading if len(r.curve) > 1]),
+            (
+                "noise",
+                "spread against noise",
+                _noise,
+                [r for r in leading if varied and r.noise.trajectory_range is not None],
+            ),
             ("losses", "where rules ended", _losses, [result for result in leading if result.losses]),
             ("cost", "spending", _cost, [r for r in leading if r.probes or r.spending.requests]),
         )
@@ -81,7 +88,7 @@ def _leaderboard(results: Sequence[Result], sheet: Sheet) -> None:
     if starts:
         axes.plot(*zip(*starts, strict=True), "o", color=MUTED, markerfacecolor="white", label="M0", zorder=3)
     _scores(axes, [(r.score.mean, r.entry.finals, r.score.interval) for r in results], "trajectory")
-    if floor := max(results[0].entry.arena.floors.values()):
+    if floor := results[0].entry.arena.floor[1]:
         axes.axvline(100 * floor, color=MUTED, linestyle=(0, (4, 3)), linewidth=1, label="floor")
     sheet.figures([_bounded(result, result.score.mean) for result in results])
     sheet.legend()
@@ -89,7 +96,7 @@ def _leaderboard(results: Sequence[Result], sheet: Sheet) -> None:
 
 def _conditions(results: Sequence[Result], sheet: Sheet) -> None:
     names = [result.entry.condition + " [incomplete]" * (not result.entry.complete) for result in results]
-    axes = sheet.rows(names, "% right", width=4.4)
+    axes = sheet.rows(names, "% right", width=4.0, pitch=0.24)
     medians = [100 * (result.score.median or 0) for result in results]
     axes.barh(range(len(results)), medians, 0.62, color="#a9c4dc", label="median")
     _samples(axes, [result.entry.finals for result in results], "trajectory")
@@ -113,23 +120,25 @@ def _samples(axes: Axes, rows: Sequence[Sequence[float]], label: str) -> None:
         axes.plot(*zip(*places, strict=True), "|", color=INK, markersize=13, label=label, zorder=4)
 
 
-def _curves(results: Sequence[Result], sheet: Sheet) -> None:
+def _curves(models: Sequence[str], results: Sequence[Result], sheet: Sheet) -> None:
+    """An explorer keeps its line's style from world to world."""
     ends = [(100 * list(result.curve.values())[-1], result.entry.name) for result in results]
     last = max(max(result.curve) for result in results)
     axes = sheet.curves(last, ends=ends)
-    if floor := max(results[0].entry.arena.floors.values()):
-        axes.axhline(100 * floor, color=MUTED, linestyle=(0, (1, 3)), linewidth=1, label="floor")
+    how, floor = results[0].entry.arena.floor
+    if floor:
+        axes.axhline(100 * floor, color=MUTED, linestyle=(0, (1, 2)), linewidth=1.2, label=f"floor: {how}")
         sheet.legend()
     for position, result in enumerate(results):
-        style = LINES[position % len(LINES)]
-        axes.plot(list(result.curve), [100 * value for value in result.curve.values()], **style)
+        style = LINES[models.index(result.entry.model) % len(LINES)]
+        axes.plot(list(result.curve), [100 * value for value in result.curve.values()], zorder=99 - position, **style)
         sheet.end_label(position, style)
 
 
 def _trajectories(result: Result, sheet: Sheet) -> None:
     """Under each milestone go the rules first reported right there, for each trajectory."""
     traces = result.entry.traces[: len(LINES)]
-    axes = sheet.curves(result.entry.arena.budget.rounds, strips=len(traces), width=4.4)
+    axes = sheet.curves(result.entry.arena.budget.rounds, strips=len(traces), width=3.9)
     for position, trace in enumerate(result.entry.traces):
         learning = result.learning[position]
         curve = {point.milestone: 100 * point.accuracy for point in trace.points if point.accuracy is not None}

@@ -71,6 +71,10 @@ class Report:
     def tables(self) -> tuple[Table, ...]:
         return tuple(tables_of(self.results))
 
+    @property
+    def _brief(self) -> list[Table]:
+        return [table.brief for table in self.tables]
+
     def compare(self, first: str, second: str, *, condition: str | None = None) -> Comparison:
         return _compare(self.results.study, first, second, condition)
 
@@ -95,10 +99,10 @@ class Report:
     def to_html(self) -> str:
         from worldsmith.report.page import page_html
 
-        return page_html(self.results, self.findings, self.tables)
+        return page_html(self.results, self.findings, self._brief)
 
     def to_markdown(self) -> str:
-        return markdown_text(self.findings, self.warnings, self.tables)
+        return markdown_text(self.findings, self.warnings, self._brief)
 
     def write_page(self, path: str | Path) -> Path:
         """Write the page to a file or into a folder, and return its path."""
@@ -132,7 +136,7 @@ class Report:
         return written
 
     def __str__(self) -> str:
-        return "\n\n".join(["\n".join(map(one_line, self.findings)), *map(terminal_text, self.tables)]).lstrip()
+        return "\n\n".join(["\n".join(map(one_line, self.findings)), *map(terminal_text, self._brief)]).lstrip()
 
     def __repr__(self) -> str:
         return f"<Report of {len(self.results.all)} results{'' if self.complete else ', incomplete'}>"

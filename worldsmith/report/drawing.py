@@ -63,7 +63,7 @@ _STYLE = {
     "pdf.fonttype": 42,
 }
 _LONGEST_NAME = 30
-_WIDTH, _EDGE, _TITLE, _LEGEND_ROW, _AXIS, _STRIP = 5.6, 0.12, 0.4, 0.2, 0.5, 0.17
+_WIDTH, _EDGE, _TITLE, _LEGEND_ROW, _AXIS, _STRIP = 5.0, 0.12, 0.4, 0.2, 0.5, 0.17
 # matplotlib's settings are global.
 _DRAWING = threading.Lock()
 

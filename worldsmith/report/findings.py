@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from worldsmith.bench.explorers import ORACLE
 from worldsmith.report.intervals import FEWEST
 from worldsmith.report.leaderboard import Comparison
 from worldsmith.report.ranking import sign
@@ -63,8 +64,8 @@ def _unfinished(results: Results) -> Iterator[str]:
 
 def _across(results: Results) -> Iterator[str]:
     rows = [row for row in results.overall if row.condition == results.condition and row.rank]
-    if rows:
-        top = [row.model for row in rows if row.rank == 1]
+    if rows := [row for row in rows if row.model != ORACLE]:
+        top = [row.model for row in rows if row.rank == rows[0].rank]
         verb = "averages" if len(rows) == 1 else "leads with" if len(top) == 1 else "share the lead with"
         interval = f" (95% interval {span(rows[0].interval)})" if rows[0].interval and len(top) == 1 else ""
         rest = rows[len(top) :]
@@ -77,7 +78,7 @@ def _standing(arena: Arena, results: Sequence[Result]) -> Iterator[str]:
     if not complete:
         return
     # The built-in oracle reads the answer key, so its lead is no finding.
-    best = next((result for result in complete if result.entry.model != "oracle"), complete[0])
+    best = next((result for result in complete if result.entry.model != ORACLE), complete[0])
     entry, score = best.entry, best.score
     assert score.mean is not None
     under = "" if entry.condition == "autonomous" else f" under {entry.condition}"
@@ -89,7 +90,7 @@ def _standing(arena: Arena, results: Sequence[Result]) -> Iterator[str]:
     last = [result for result in complete if result.entry.comparable][-1:]
     if last and last[0] is not best and entry.comparable and sign(score.mean - (last[0].score.mean or 0)) > 0:
         sentence += f"; the lowest, {last[0].entry.name}, ends at {percent(last[0].score.mean)}%"
-    how, floor = max(arena.floors.items(), key=lambda item: item[1])
+    how, floor = arena.floor
     yield sentence + (f". The floor, from {how}, is {percent(floor)}%." if floor else ".")
 
 

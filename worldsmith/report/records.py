@@ -66,6 +66,11 @@ class Arena:
     key: str = ""
     """Its tasks and rules, packed for the page, or empty in a report without transcripts."""
 
+    @property
+    def floor(self) -> tuple[str, float]:
+        """The highest floor."""
+        return max(self.floors.items(), key=lambda item: item[1])
+
 
 @dataclass(frozen=True)
 class Point:

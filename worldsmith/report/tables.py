@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from worldsmith.bench.explorers import ORACLE
 from worldsmith.report.analyses import Learning
 from worldsmith.report.intervals import FEWEST, Interval
 from worldsmith.report.leaderboard import STATISTICS, Comparison
@@ -42,6 +43,14 @@ class Table:
     @property
     def caption(self) -> str:
         return self.title if self.world is None else f"{self.world}: {self.title}"
+
+    @property
+    def brief(self) -> Table:
+        """For people: without the column of conditions, if all are the default."""
+        if self.headers[1] != "condition" or any(row[1].text != "autonomous" for row in self.rows):
+            return self
+        headers, rows = (self.headers[0], *self.headers[2:]), tuple((row[0], *row[2:]) for row in self.rows)
+        return replace(self, headers=headers, rows=rows, labels=1)
 
 
 def tables_of(results: Results) -> list[Table]:
@@ -130,13 +139,15 @@ def _leaderboard(arena: Arena, results: Sequence[Result]) -> Table:
         found = result.rules_found
         yield Cell(MISSING if found is None else f"{amount(found)}/{len(arena.rules)}", found)
 
-    notes = [f"Floors: {'; '.join(f'{how}, {percent(floor)}' for how, floor in arena.floors.items())}."]
+    notes = [f"Floor: {', or '.join(f'{percent(floor)} from {how}' for how, floor in arena.floors.items())}."]
     if any(result.score.interval is None and result.entry.complete for result in results):
         notes.append(f"No interval can be given with fewer than {FEWEST} trajectories.")
     if len(ks) > 1:
         notes.append("Best@k grows with k, so it cannot be compared between rows with different k.")
     if paired:
         notes.append("The paired score credits a decline only when its twin is answered right.")
+    if any(result.entry.model == ORACLE for result in results):
+        notes.append("The oracle reads the answer key.")
     if any(result.entry.style == "final-exam" for result in results):
         notes.append("A final exam is one test at the end, in a conversation without forks. It is not ranked.")
     for result in results:
