@@ -31,12 +31,14 @@ _RULES: dict[Difficulty, dict[Section, int]] = {
     "standard": {"mild": 12, "rare": 1, "forms": 3},
     "hard": {"mild": 17, "rare": 2, "forms": 5},
 }
-_ATTEMPTS = 30
+_ATTEMPTS = 100
 _REPAIRS = 8
 _PICKS = 200
 _MOST_ABOUT_ONE_NAME = 3
 # On this many random valid sequents, a usable world leaves few unknown, and certifies enough but not most.
-_SURVEYED, _MAX_UNKNOWN, _CERTIFIED = 100, 8, range(15, 56)
+_SURVEYED, _MAX_UNKNOWN, _CERTIFIED = 100, 8, range(20, 56)
+# Of a sample of its unprovable theorems, no one rule is behind more than this share.
+_SAMPLED, _MOST_BEHIND_ONE_RULE = 20, 0.55
 
 
 def starter_text(name: str) -> str:
@@ -99,17 +101,21 @@ def _draw_rules(random: Random, slots: Sequence[list[list[Patch]]], split: Split
                 if (patch := next((each for each in picks if _fits(each, list(chosen.values()))), None)) is None:
                     return None
                 chosen[slot] = patch
-        pool = Pool(Calculus({str(slot): patch for slot, patch in chosen.items()}), split, spare_unprovable=0)
+        pool = Pool(Calculus({str(slot): patch for slot, patch in chosen.items()}), split, spare_unprovable=_SAMPLED)
         if _SURVEYED - pool.survey(random, _SURVEYED, QUICK)["proved"] not in _CERTIFIED:
             return None
         idle = [slot for slot in chosen if not _is_exercised(pool, str(slot), random)]
         if not idle:
-            verdicts = pool.survey(random, _SURVEYED)
-            usable = verdicts["unknown"] <= _MAX_UNKNOWN and verdicts["certified"] in _CERTIFIED
-            return list(chosen.values()) if usable else None
+            return list(chosen.values()) if _is_usable(pool, random) else None
         for slot in idle:
             del chosen[slot]
     return None
+
+
+def _is_usable(pool: Pool, random: Random) -> bool:
+    verdicts = pool.survey(random, _SURVEYED)
+    varied = max(pool.blockers().values(), default=0) <= _MOST_BEHIND_ONE_RULE * pool.certified
+    return varied and verdicts["unknown"] <= _MAX_UNKNOWN and verdicts["certified"] >= _CERTIFIED.start
 
 
 def _fits(patch: Patch, others: Sequence[Patch]) -> bool:

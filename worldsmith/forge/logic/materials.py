@@ -43,8 +43,8 @@ def forge_materials(semantics: LogicSemantics, probe_lines: int) -> Materials:
     practice_unprovable = round(PRACTICE_TASKS * unprovable / options.count)
 
     pool = Pool(calculus, options.split, unprovable + practice_unprovable)
-    verdicts = pool.survey(stream(spec.seed, "logic survey"), SURVEYED)
     own = _own_theorems(spec, pool)
+    verdicts = pool.survey(stream(spec.seed, "logic survey"), SURVEYED)
     _fill(pool, spec, aims, unprovable + practice_unprovable)
 
     taken = {theorem.key for theorem in own}
@@ -109,8 +109,7 @@ def _fill(pool: Pool, spec: Spec, aims: Aims, unprovable: int) -> None:
     total, extras = spec.tasks.count + PRACTICE_TASKS, _WORK[spec.tasks.difficulty][3]
     for number in range(_ROUNDS):
         random, theorems = stream(spec.seed, "logic pool", number), pool.theorems.values()
-        certified = sum(not theorem.provable for theorem in theorems)
-        few_certified = 0 < certified < _CHOICE * unprovable
+        blockers = pool.blockers() if pool.certified < _CHOICE * unprovable else ()
         few_long = sum(theorem.lines >= aims.long_lines for theorem in theorems) < aims.long_share * total
         if number == 0 or few_long or len(theorems) < _CHOICE * total:
             for extra in extras:
@@ -119,7 +118,7 @@ def _fill(pool: Pool, spec: Spec, aims: Aims, unprovable: int) -> None:
             wanted = 2 + total // (2 * len(aims.rules))
             if aims.emphasis and rule_id in aims.emphasis.rules:
                 wanted += round(2 * aims.emphasis.share * spec.tasks.count / len(aims.emphasis.rules))
-            if number == 0 or few_certified or (number == 1 and pool.requiring(rule_id) < wanted):
+            if number == 0 or rule_id in blockers or (number == 1 and pool.requiring(rule_id) < wanted):
                 pool.aim(random, rule_id, wanted, tries=8 * wanted)
 
 

@@ -106,6 +106,14 @@ class Pool:
     def requiring(self, rule_id: str) -> int:
         return sum(rule_id in theorem.requires for theorem in self.theorems.values())
 
+    def blockers(self) -> Counter[str]:
+        """For each rule that is behind any unprovable theorems, how many."""
+        return Counter(i for theorem in self.theorems.values() if not theorem.provable for i in theorem.requires)
+
+    @property
+    def certified(self) -> int:
+        return sum(not theorem.provable for theorem in self.theorems.values())
+
     def twins(self, theorem: Theorem, random: Random) -> list[Theorem]:
         """Provable theorems one edit away, with the same status in intuitionistic logic."""
         if theorem not in self._twins:
