@@ -167,6 +167,8 @@ def abbreviated(tools: Instruments, experiment: Experiment) -> Experiment:
     definition = tools.chooser if by_truth else tools.abbreviator
     if not definition or experiment.slot.target == "EMIT" or not tools.keeps_all("FUSE"):
         raise Unavailable
+    if type(apply_rule(tools.rule("FUSE"), [["a", "b"]]).value) is not str:
+        raise Unavailable
     readings = tuple((_by_truth if by_truth else _by_text)(tools, reading) for reading in experiment.readings)
     return replace(experiment, readings=readings, definitions=(*experiment.definitions, definition))
 

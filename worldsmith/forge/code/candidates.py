@@ -129,8 +129,8 @@ class Family:
 
     def like(self, rule: CodeRule) -> int:
         """The candidate that behaves as a rule does on the trial points, as a set of one, or of none."""
-        among = self.everything
-        for calls, point in product(HISTORY, self.points):
+        among = self.everything if rule.reads_calls else self.everything & ~self.historical
+        for calls, point in product(HISTORY if rule.reads_calls else (0,), self.points):
             among = among and self.outcomes(point, calls, among).get(outcome(rule, point, calls), 0)
         return among
 
@@ -211,9 +211,10 @@ class Family:
     def _distinct_shapes(self) -> list[Shape]:
         """Each candidate's behaviour is packed into one integer, so that a condition is two ANDs and an OR."""
         numbers = {FAILURE: 0}
-        tables = [self._parts(trial, calls * self._parts_read_calls) for calls in HISTORY for trial in self._trials]
+        histories = HISTORY if self._parts_read_calls else (0,)
+        tables = [self._parts(trial, calls) for calls in histories for trial in self._trials]
         numbered = [[numbers.setdefault(seen, len(numbers)) for seen in table] for table in tables]
-        bodies = [_packed(column) for column in zip(*numbered, strict=True)]
+        bodies = [_packed(column * (len(HISTORY) // len(histories))) for column in zip(*numbered, strict=True)]
         tests = [self._packed_truths(condition) for condition in self.recipe.conditions]
         distinct: dict[int, Shape] = {}
         for shape in self._shapes():

@@ -42,14 +42,15 @@ def _applied(rule: CodeRule, value: Any) -> Any:
 
 
 def _guesses(value: Any, image: Any) -> list[Any]:
-    """The literals that undo a rule that is its own inverse, a shift, or a small edit of a string."""
+    """The literals that undo a rule that is its own inverse, a shift, a doubling, or a small edit of a string."""
     guesses = [value, image] if type(image) is type(value) else []
     if type(value) is bool:
         return [value, not value]
     if type(value) is str:
         turns = [value[cut:] + value[:cut] for cut in (1, -1, 2, -2)]
         return [*guesses, *turns, value + "x", "x" + value, f"x{value}x", value[1:], value[:-1]]
-    return [*guesses, 2 * value - image] if guesses else []
+    scaled = [value / 2, value * 2] if type(value) is float else []
+    return [*guesses, 2 * value - image, *scaled] if guesses else []
 
 
 @lru_cache(maxsize=64)
