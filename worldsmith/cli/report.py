@@ -8,6 +8,7 @@ import typer
 
 from worldsmith.cli.output import JsonFlag, print_error, print_json, print_progress
 from worldsmith.errors import WorldsmithError
+from worldsmith.files import require_writable
 from worldsmith.terminal import inert
 
 RunsArgument = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs' folders.")]
@@ -30,6 +31,8 @@ def report(
     kind = PUBLIC_PAGE if public else PAGE
     page = kind.at(out or (runs[0] if len(runs) == 1 and runs[0].is_dir() else Path()))
     markdown = markdown and MARKDOWN.at(markdown)
+    for folder in filter(None, (csv, charts)):
+        require_writable(folder)
     made = make_report(runs, public=public)
     try:
         made.write_page(page)
