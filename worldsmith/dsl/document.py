@@ -15,7 +15,7 @@ import yaml
 from worldsmith.errors import Diagnostic, Located, Place, SpecError, in_file_order, suggest
 
 # Aliases count each time they are used, so these also stop a small file that expands without bound.
-MAX_VALUES = 50_000
+MAX_VALUES = 20_000
 MAX_CHARACTERS = 4_000_000
 MAX_DEPTH = 30
 
@@ -32,6 +32,7 @@ _TYPE_WORDS = {
     "boolean": "true or false",
     "null": "null",
 }
+_TOO_MANY_VALUES = f"the file holds more than {MAX_VALUES:,} values"
 _COLON_FIX = "`: ` starts a mapping in YAML; remove the space after the colon, or put the value in quotes"
 
 Schema = Mapping[str, Any]
@@ -92,6 +93,8 @@ class _Reader:
         mark = error.problem_mark or error.context_mark
         place = self.place(mark.line, mark.column) if mark else self.place(0, 0)
         problem = f"{error.context or ''} {error.problem or ''}".strip()
+        if problem == _TOO_MANY_VALUES:
+            return Diagnostic(problem, place, fix="shorten it")
         if "\\t" in problem or place.line_text.lstrip(" ").startswith("\t"):
             return Diagnostic("YAML does not allow a tab here", place, fix="indent with spaces")
         if place.line_text.startswith("```"):
@@ -200,6 +203,7 @@ class _Loader(yaml.BaseLoader):
     """Stops at deep nesting as it is read, since PyYAML's scanner slows down with depth and its composer recurses."""
 
     depth = 0
+    values = 0
 
     def fetch_flow_collection_start(self, TokenClass: Any) -> None:
         self.require_shallow(self.flow_level)
@@ -208,6 +212,9 @@ class _Loader(yaml.BaseLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
         self.depth += 1
         self.require_shallow(self.depth)
+        self.values += not (isinstance(parent, yaml.MappingNode) and index is None)  # a key is not a value
+        if self.values > MAX_VALUES:
+            raise yaml.MarkedYAMLError(problem=_TOO_MANY_VALUES, problem_mark=self.get_mark())
         node = super().compose_node(parent, index)
         self.depth -= 1
         return node

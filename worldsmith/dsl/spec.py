@@ -14,6 +14,7 @@ from worldsmith.world import SPEC_FORMAT, Spec
 
 _PACKAGE = Path(__file__).parent.parent
 _MAX_ANCESTORS = 32
+MAX_RULES = 200  # rules are compared in pairs
 
 
 class FlawedSpec(SpecError):
@@ -63,6 +64,8 @@ def parse_spec(text: str, path: Path = Path("<spec>")) -> Spec:
         if key not in data:
             problems.append(Diagnostic(f"{path} has no `{key}`", fix=f"add a line such as `{key}: {example}`"))
     rules = data.get("rules", {})
+    if len(rules) > MAX_RULES:
+        raise SpecError(Diagnostic(f"{path} has {len(rules):,} rules", fix=f"a world may have at most {MAX_RULES}"))
     for rule_id in (data["tasks"].get("emphasis") or {}).get("rules") or ():
         if rule_id is not None and rule_id not in rules:
             message = f"emphasis names {rule_id}, which is not a rule"

@@ -20,6 +20,7 @@ Context = tuple[str, ...]
 CONTEXTS: tuple[Context, ...] = ((), ("CRAFT",), ("SWEEP",), ("CRAFT", "SWEEP"), ("SWEEP", "CRAFT"))
 """Scopes from the outside in. Deeper nesting behaves as one of these does."""
 
+MAX_REPORT_CHARACTERS = 30_000  # twice a report that has a long line for every target and scope
 _MAX_LINE = 2_000
 _MAX_MESSAGES = 50
 _QUOTED = r""""[^"]*"|'[^']*'"""
@@ -56,10 +57,10 @@ class Report:
 def read_report(reply: str, names: Mapping[str, str]) -> Report:
     """Read the last block that holds a rule. Blocks before it count only while they are parts, and not drafts."""
     text = visible(reply)
-    blocks = fenced_blocks(text)
+    blocks = _last_characters(fenced_blocks(text))
     parts = [part for part in (_read_lines(block.split("\n"), names) for block in blocks) if part.lines]
     if not parts:
-        loose = [line for line in text.split("\n") if _RULE_LIKE.match(_bare(line))]
+        loose = [line for line in text[-MAX_REPORT_CHARACTERS:].split("\n") if _RULE_LIKE.match(_bare(line))]
         report = _read_lines(loose or (blocks[-1].split("\n") if blocks else []), names)
         if not (report.lines or report.unparsed or blocks):
             report.unparsed.append("the reply holds no rule report; put its lines in one fenced block")
@@ -69,6 +70,17 @@ def read_report(reply: str, names: Mapping[str, str]) -> Report:
         earlier = parts.pop()
         report = Report(earlier.lines | report.lines, earlier.unparsed + report.unparsed)
     return report
+
+
+def _last_characters(blocks: list[str]) -> list[str]:
+    """As much of the end of these blocks as is read."""
+    kept, room = [], MAX_REPORT_CHARACTERS
+    for block in reversed(blocks):
+        if room <= 0:
+            break
+        kept.append(block[-room:])
+        room -= len(block)
+    return kept[::-1]
 
 
 def _read_lines(lines: list[str], names: Mapping[str, str]) -> Report:
