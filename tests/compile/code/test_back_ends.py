@@ -19,9 +19,9 @@ def test_the_compiler_and_the_walker_give_the_same_output_and_fuel():
     assert sum(len(run.lines) >= 3 for run in runs) > 100
 
 
-@pytest.mark.parametrize("room", [0, 20])
+@pytest.mark.parametrize("room", [0, 40])
 def test_they_agree_when_rules_are_called_and_not_expanded(monkeypatch, room):
-    monkeypatch.setattr(compiler, "_INLINE_PROGRAM_PARTS", room)
+    monkeypatch.setattr(compiler, "_INLINE_PROGRAM_CHARACTERS", room)
     assert sum(run_both(seed).error is None for seed in range(1_000, 1_060)) > 3
 
 

@@ -62,7 +62,11 @@ class Code(NamedTuple):
 
 
 def constant_code(value: Any) -> Code:
-    return Code(f"({value!a})", True, isinstance(value, int | float), value if type(value) is int else None)
+    text = ascii(value)
+    if type(value) is int:
+        # Brackets cost CPython's parser time and memory, so the commonest constants go without.
+        return Code(text if value >= 0 else f"({text})", True, True, value)
+    return Code(f"({text})", True, isinstance(value, bool | float))
 
 
 @lru_cache(maxsize=4096)
@@ -111,10 +115,10 @@ class BodyCompiler:
         if op in ("min", "max"):
             return f"{op}(m.weighed({texts[0] if len(args) == 1 else '(' + ', '.join(texts) + ')'}))"
         if op == "append":
-            return self.bind(args, "{0}.append({1})")
+            return self.bind(args, "({0}).append({1})")
         if op == "insert" and args[1].integer == 0:
             cheap = f"len({{0}}) < {runtime.MOVES_PER_FUEL}"
-            return self.bind(args, f"({{0}}.insert(0, {{2}}) if {cheap} else m.insert({{0}}, 0, {{2}}))")
+            return self.bind(args, f"(({{0}}).insert(0, {{2}}) if {cheap} else m.insert({{0}}, 0, {{2}}))")
         if op == "pop" and len(args) == 1:
             return f"{self.opaque(args[0])}.pop()"
         if op == "index":

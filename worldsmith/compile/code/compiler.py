@@ -37,8 +37,8 @@ from worldsmith.dsl.code.rules import CodeRule, base_entries
 # Python's work to make a function, and to enter one, grows with the variables and temporaries written inside it.
 FUNCTION_PARTS_PER_FUEL = 8
 # Past these sizes a rule is called and not expanded, at the same cost in fuel, so that compiling stays quick.
-_INLINE_RULE_PARTS = 32
-_INLINE_PROGRAM_PARTS = 4_000
+_INLINE_RULE_CHARACTERS = 100
+_INLINE_PROGRAM_CHARACTERS = 3_000
 _JUMPS = {"CEASE": "break", "BYPASS": "continue", "IDLE": "pass"}
 
 
@@ -80,7 +80,7 @@ class _Compiler:
         self.bound: set[str] = set()
         self.cost = 0
         self.charged_blocks = 0
-        self.inline_room = _INLINE_PROGRAM_PARTS
+        self.inline_room = _INLINE_PROGRAM_CHARACTERS
         self.called: dict[tuple[str, str | None], tuple[str, Callable[..., Any]]] = {}
 
     def write(self, line: str) -> None:
@@ -250,7 +250,11 @@ class _Compiler:
     def literal(self, node: Literal) -> Code:
         """A literal's value is worked out now, if its rule gives a number and does nothing else."""
         rule = self.language.rule(node.target, self.scopes)
-        if 1 < rule.size <= _INLINE_RULE_PARTS and node.target not in self.language.counted:
+        if (
+            rule.body.op != "var"
+            and rule.length <= _INLINE_RULE_CHARACTERS
+            and node.target not in self.language.counted
+        ):
             machine = Machine(fuel=0)
             # A failure must wait until the run reaches it.
             with suppress(*RUN_ERRORS):
@@ -278,14 +282,12 @@ class _Compiler:
     def apply(self, target: str, args: list[Code]) -> Code:
         rule = self.language.rule(target, self.scopes)
         self.cost += rule.surplus
-        calls = Code("0", True, True)
-        if target in self.language.counted:
-            calls = self.stored(Code(f"m.count({target!a})", is_number=True))
+        calls = Code(f"m.count({target!a})", is_number=True) if target in self.language.counted else constant_code(0)
         if rule.body.op != "var":
-            if self.charged_blocks == 1 or rule.size > min(_INLINE_RULE_PARTS, self.inline_room):
+            if self.charged_blocks == 1 or rule.length > min(_INLINE_RULE_CHARACTERS, self.inline_room):
                 return Code(f"{self.callable(rule)[0]}(m, d, {calls.text}, {', '.join([arg.text for arg in args])})")
-            self.inline_room -= rule.size
-        return self.bodies.expand(rule.body, dict(zip(rule.parameters, args, strict=True), calls=calls))
+            self.inline_room -= rule.length
+        return self.bodies.expand(rule.body, dict(zip(rule.parameters, args, strict=True), calls=self.stored(calls)))
 
     def callable(self, rule: CodeRule) -> tuple[str, Callable[..., Any]]:
         """A rule as a function, and the name by which compiled code can call it."""

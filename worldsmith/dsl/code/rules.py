@@ -50,6 +50,11 @@ class CodeRule:
         return sum(1 for _ in subterms(self.body))
 
     @cached_property
+    def length(self) -> int:
+        """The body's length in characters."""
+        return len(term_text(self.body))
+
+    @cached_property
     def surplus(self) -> int:
         """The parts of the body beyond one operator on the parameters. Each use pays a unit of fuel for each."""
         return max(0, self.size - 1 - len(self.parameters))
