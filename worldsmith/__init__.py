@@ -9,11 +9,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from worldsmith.api import LoadedWorld, bench, bench_async, build, generate, grade, load, probe
+    from worldsmith.api import LoadedWorld, bench, bench_async, build, generate, grade, load, probe, report
     from worldsmith.bench.runner import Result
     from worldsmith.bench.runs import Run
     from worldsmith.bench.settings import Limits, Model, Price
     from worldsmith.errors import CheckFailed, InputError, ProviderError, SpecError, WorldsmithError
+    from worldsmith.report.document import Report
     from worldsmith.world import Brief, Evidence, Explorer, Feedback, Question, Spec, Task, Verdict
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "Price",
     "ProviderError",
     "Question",
+    "Report",
     "Result",
     "Run",
     "Spec",
@@ -43,10 +45,11 @@ __all__ = [
     "grade",
     "load",
     "probe",
+    "report",
 ]
 
 # The lightest come first, so that a name loads little more than its own module.
-_HOMES = ("errors", "world", "api", "bench.settings", "bench.runs", "bench.runner")
+_HOMES = ("errors", "world", "api", "bench.settings", "bench.runs", "bench.runner", "report")
 _STAGES = ("bench", "build", "generate", "report")
 
 

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     from worldsmith.bench.folder import Unbuilt
     from worldsmith.bench.roster import Explorers
     from worldsmith.bench.runner import Result
+    from worldsmith.bench.runs import Run
     from worldsmith.bench.settings import Limits, Settings
+    from worldsmith.report.document import Report
+
+    AnyRun = str | PathLike[str] | Result | Run
 
 
 class LoadedWorld:
@@ -202,6 +206,19 @@ async def bench_async(
     settings = _settings(options)
     folder = None if out is None else Path(out)
     return await runner.bench_async(_sources(worlds), explorers, settings=settings, limits=limits, out=folder)
+
+
+def report(runs: AnyRun | Iterable[AnyRun], *, out: str | PathLike[str] | None = None, public: bool = False) -> Report:
+    """Analyse runs, and write the page to `out` if that is given. A `public` report gives no world away."""
+    from worldsmith.bench.runner import Result
+    from worldsmith.bench.runs import Run
+    from worldsmith.report.document import make_report
+
+    given = [runs] if isinstance(runs, str | PathLike | Result | Run) else runs
+    made = make_report([run.folder if isinstance(run, Result | Run) else Path(run) for run in given], public=public)
+    if out is not None:
+        made.write_page(Path(out))
+    return made
 
 
 def several(worlds: AnyWorld | Iterable[AnyWorld]) -> list[AnyWorld]:

@@ -9,7 +9,7 @@ from inspect_ai.log import read_eval_log
 import worldsmith
 from tests.adapters.pages import blocks, run
 from tests.adapters.script import TASKS, Script, bench_score
-from tests.bench.servers import ModelServer, Reply, error, probe
+from tests.bench.servers import ModelServer, Raw, Reply, error, probe
 from worldsmith.adapters.inspect import exploration
 from worldsmith.errors import InputError
 
@@ -93,7 +93,9 @@ def test_a_call_in_a_fork_is_never_run(evaluate, server, script, aliencode):
 
 def test_signed_reasoning_goes_back_in_each_fork(evaluate, server, expected):
     def respond(path, headers, body):
-        """The service also takes a message's content as one string."""
+        """The service also counts tokens, and takes a message's content as one string."""
+        if "count_tokens" in path:
+            return Raw(200, '{"input_tokens": 1}')
         for message in body["messages"]:
             if isinstance(message["content"], str):
                 message["content"] = [{"type": "text", "text": message["content"]}]

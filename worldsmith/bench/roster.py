@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 from worldsmith.bases import find_base
 from worldsmith.bench.explorers import ORACLE, Chat, ChatEndpoint, OracleEndpoint, built_in, own_explorer
@@ -13,9 +13,16 @@ from worldsmith.bench.folder import Stage, Unbuilt
 from worldsmith.bench.messages import Endpoint
 from worldsmith.bench.settings import Limits, Model
 from worldsmith.errors import InputError, suggest
-from worldsmith.world import Explorer, World
+from worldsmith.world import Evidence, Question, World
 
-AnyExplorer = str | Model | Explorer | type[Explorer] | Chat
+
+class Answerer(Protocol):
+    """The one method of `Explorer` that an explorer of your own must have."""
+
+    def answer(self, evidence: Evidence, question: Question) -> str: ...
+
+
+AnyExplorer = str | Model | Answerer | type[Answerer] | Chat
 Explorers = AnyExplorer | Iterable[AnyExplorer] | Mapping[str, AnyExplorer]
 
 
