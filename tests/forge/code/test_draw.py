@@ -1,0 +1,137 @@
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+from itertools import combinations
+from statistics import mean
+
+import pytest
+
+from worldsmith.bases.code import BASE
+from worldsmith.build import build_world
+from worldsmith.dsl.code.rules import base_entries, operations
+from worldsmith.dsl.spec import parse_spec
+from worldsmith.errors import CheckFailed
+from worldsmith.forge.code import draw
+from worldsmith.forge.code.candidates import simplest
+from worldsmith.forge.code.catalogue import family
+from worldsmith.forge.code.library import library
+from worldsmith.world import Spec, TaskOptions
+
+
+@cache
+def drawn(seed, difficulty="standard", split=None):
+    return BASE.compile(BASE.draw(seed, difficulty, split=split))
+
+
+def keys(semantics):
+    return set(BASE.meanings(semantics).values())
+
+
+def deep(semantics):
+    return {rule.id for rule in semantics.rules.values() if re.search(r" if | inside ", rule.text)}
+
+
+def test_each_difficulty_has_its_number_and_depth_of_rules():
+    easy, standard, hard = (drawn(1, difficulty) for difficulty in ("easy", "standard", "hard"))
+    assert (len(easy.changes), len(deep(easy))) == (12, 0)
+    assert len(standard.changes) == 31
+    assert 5 * len(deep(standard)) >= 31
+    assert 31 <= len(hard.changes) <= 2 * len(deep(hard))
+    assert any(rule.reads_calls for rule in hard.changes.values())
+    assert any(re.search(r" if .* inside ", rule.text) for rule in hard.rules.values())
+    assert [each.spec.protocol for each in (easy, standard, hard)] == [{}, {}, {"feedback_chars": 40}]
+
+
+def test_a_draw_depends_on_its_arguments_alone():
+    seed = 2**128 - 1
+    code = "import json; from worldsmith.bases.code import BASE"
+    code += f"; print(json.dumps(BASE.draw({seed}, 'easy').to_json()))"
+    env = os.environ | {"PYTHONHASHSEED": "77"}
+    elsewhere = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, check=True).stdout
+    state = random.getstate()
+    assert json.dumps(BASE.draw(seed, "easy").to_json()) == elsewhere.strip()
+    assert random.getstate() == state
+    assert str(seed) not in elsewhere
+
+
+def test_neighbouring_seeds_share_under_a_fifth_of_their_rules():
+    worlds = [keys(drawn(seed)) for seed in range(1, 6)]
+    assert mean(len(one & other) / 31 for one, other in combinations(worlds, 2)) < 0.2
+
+
+def test_no_old_operation_name_is_left_for_an_explorer_to_see():
+    semantics = drawn(1)
+    names = set(semantics.spec.names.values())
+    assert len({name[:4] for name in names}) == len(operations())
+    assert len(names & set(drawn(2).spec.names.values())) < 3
+    shown = " ".join([*vars(semantics.wording).values(), *semantics.spec.rules.values()])
+    assert not set(re.findall(r"\w+", shown)) & set(operations())
+
+
+def test_the_splits_share_no_rule_template_and_no_task_family():
+    def templates(split):
+        used = set()
+        for rule in (rule for seed in (1, 2) for rule in drawn(seed, "hard", split).changes.values()):
+            candidates = family(rule.target)
+            shape = candidates.shapes[simplest(candidates.like(rule))]
+            used |= {(rule.target, candidates.recipe.templates[body]) for body in shape[:2] if body}
+        return used
+
+    assert templates("train").isdisjoint(templates("test"))
+    assert drawn(1, "hard", "test").spec.tasks == TaskOptions(difficulty="hard", split="test")
+    train, test = ({problem.family for problem in library(split)} for split in ("train", "test"))
+    assert train.isdisjoint(test)
+    assert min(len(train), len(test)) >= 30
+
+
+def test_unlike_keeps_out_the_rules_of_known_worlds(aliencode, alienlogic):
+    known = [drawn(1), aliencode.semantics]
+    new = BASE.compile(BASE.draw(1, "standard", unlike=[*known, alienlogic.semantics]))
+    assert keys(new).isdisjoint(keys(known[0]) | keys(known[1]))
+
+
+def test_an_exhausted_catalogue_is_reported():
+    with pytest.raises(CheckFailed, match="exhausted"):
+        draw.draw_spec(1, "easy", None, BASE.catalogue_meanings())
+
+
+def test_the_size_of_the_space_is_a_count_of_rule_sets(monkeypatch):
+    assert 10**20 < BASE.space_size("easy") < BASE.space_size("standard") < BASE.space_size("hard")
+    monkeypatch.setitem(draw.RULES, "easy", {"plain": 2})
+    plain = [
+        sum(family(target).depth(candidate) == 1 for candidate in range(len(family(target).shapes)))
+        for target in base_entries()
+    ]
+    assert BASE.space_size("easy") == sum(one * other for one, other in combinations(plain, 2))
+
+
+def test_a_hard_worlds_tasks_turn_on_its_deep_rules():
+    semantics = drawn(3, "hard")
+    tasks = BASE.forge(semantics).tasks
+    depths = {kind: [] for kind in ("write", "predict")}
+    for task in tasks:
+        depths[task.details["kind"]].append(len(deep(semantics) & set(task.requires)))
+    assert (len(depths["write"]), len(depths["predict"])) == (35, 35)
+    assert mean(depth > 0 for depth in depths["write"]) > 0.8
+    assert mean(depths["predict"]) > 3
+
+
+def test_the_starter_builds_with_every_check_passed():
+    world = build_world(parse_spec(BASE.starter("no")))
+    assert len(world.materials.tasks) == 30
+    assert {check.status for check in world.materials.checks} == {"proved", "tested"}
+    assert "first_and_last" in {task.details.get("family") for task in world.materials.tasks}
+
+
+def test_a_build_names_the_standard_operation_that_could_not_be_recovered():
+    rules = {name: f"{name} -> max" for name in operations()[:7]}
+    spec = Spec("no-sums", "code", rules)
+    materials = BASE.forge(BASE.compile(replace(spec, tasks=TaskOptions(count=140))))
+    [check] = [check for check in materials.checks if check.name == "tasks"]
+    assert check.status == "unknown"
+    assert "could not recover: add (the manual's SHATTER)" in check.detail
