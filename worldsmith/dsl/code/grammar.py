@@ -11,6 +11,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from worldsmith.dsl.code.terms import COMPARISONS, FUNCTIONS, NONE, PRECEDENCE, Term, constant, subterms, variable
+from worldsmith.dsl.tables import load_parser
 from worldsmith.errors import Diagnostic, SpecError, suggest
 
 MAX_RULE_CHARACTERS = 1_000
@@ -37,7 +38,7 @@ _PLAIN = str.maketrans("\u2212\u2013\u2018\u2019\u201c\u201d", "--''\"\"")
 
 @cache
 def _parser() -> Lark:
-    return Lark(Path(__file__).with_name("rules.lark").read_text(encoding="utf-8"), parser="lalr")
+    return load_parser(Path(__file__).with_name("rules.lark"))
 
 
 def mistake(text: str, token: Token, message: str, fix: str = "") -> SpecError:

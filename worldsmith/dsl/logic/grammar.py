@@ -9,6 +9,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, Unexp
 
 from worldsmith.dsl.logic.formulas import ARITY, Formula
 from worldsmith.dsl.logic.rules import Box, Schema
+from worldsmith.dsl.tables import load_parser
 from worldsmith.errors import Diagnostic, SpecError, suggest
 
 MAX_RULE_CHARS = 400
@@ -30,8 +31,7 @@ _TERMINAL_WORDS = {
 
 @cache
 def _parser() -> Lark:
-    grammar = Path(__file__).with_name("rules.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start=["rule", "schema"], propagate_positions=True)
+    return load_parser(Path(__file__).with_name("rules.lark"), start=["rule", "schema"], propagate_positions=True)
 
 
 def mistake(text: str, where: Token | Tree[Token], message: str, fix: str = "") -> SpecError:
