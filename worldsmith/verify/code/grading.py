@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from worldsmith.compile.code.compiler import compile_program
@@ -18,6 +19,7 @@ from worldsmith.replies import last_answer, last_block
 from worldsmith.world import Task, Verdict
 
 _SHOWN_CHARACTERS = 200
+_stored = lru_cache(maxsize=20_000)(read_value)
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,8 @@ class Case:
 
 
 def cases_of(task: Task) -> Iterable[Case]:
-    return (
-        Case(tuple(map(read_value, case["arguments"])), read_value(case["result"])) for case in task.details["inputs"]
-    )
+    """The values are shared between calls, so copy one before changing it, as `call_entry` does."""
+    return (Case(tuple(map(_stored, case["arguments"])), _stored(case["result"])) for case in task.details["inputs"])
 
 
 def grade(task: Task, reply: str, language: Language) -> Verdict:
