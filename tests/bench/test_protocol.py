@@ -1,8 +1,10 @@
 """One trajectory, as a server sees it."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
@@ -58,6 +60,21 @@ def test_one_fork_of_a_milestone_is_answered_before_the_rest_are_sent(world, ser
     bench(world, local, settings=Settings(trajectories=1, rounds=0), limits=Limits(concurrency=5), out=out)
     assert in_flight[:2] == [1, 1]
     assert server.peak == 5
+
+
+def test_a_server_with_one_slot_gets_each_conversation_in_one_piece(world, server, local, out):
+    server.brain = lambda seen: Reply("Hmm.") if QUESTION.search(seen.last) else toy_brain(seen)
+    bench(world, local, settings=Settings(trajectories=2, repeats=1), limits=Limits(concurrency=1), out=out)
+    assert [len(seen.turns) for seen in server.requests[:16] if seen.tool == "on"] == [2, 5, 7, 10, 12, 15, 17, 20] * 2
+    after_the_first = [pair for pair in pairwise(server.requests) if re.search("Exam [1-7]", pair[0].last)]
+    assert [reminded.turns[:-2] == asked.turns for asked, reminded in after_the_first] == [True] * 2 * 5 * 7
+
+
+def test_a_turn_that_is_cut_off_is_told_so_twice_and_draws_a_warning(world, server, local, out):
+    server.brain = scripted(probe("A 1"), *[Reply("Next I will", finish="length")] * 9)
+    result = bench(world, local, settings=ONE_ROUND, out=out)
+    assert sum("was cut off" in message.text for message in only(result).transcript) == 2
+    assert result.summary["warnings"][0].startswith("3 of local's 4 turns of exploration were cut off")
 
 
 def test_one_prompt_two_models_and_three_repeats_make_six_requests(world, server, local, out):
@@ -125,6 +142,12 @@ def test_a_written_probe_does_not_run_from_reasoning_or_when_cut_off(world, serv
     server.brain = scripted(Reply("<think>```\nA 1\n```</think>\n```\nB 1\n```\n```\nC 1", finish="length"))
     trajectory = only(bench(world, replace(local, text_tools=True), settings=ONE_ROUND, out=out))
     assert [probe.source for probe in trajectory.probes] == ["B 1"]
+
+
+def test_feedback_that_the_model_made_up_is_not_run_as_a_probe(world, server, local, out):
+    server.brain = scripted(Reply("```\nA 1\n```\n\nFeedback:\n\n```\nA 1 = 1\n```\nNext:\n```\nB 1\n```"))
+    trajectory = only(bench(world, replace(local, text_tools=True), settings=ONE_ROUND, out=out))
+    assert [probe.source for probe in trajectory.probes] == ["A 1", "B 1"]
 
 
 def test_a_reply_with_no_answer_is_asked_once_more(world, server, local, out):

@@ -95,11 +95,13 @@ async def _probe(main: Conversation, budget: ProbeBudget) -> None:
         if asked:
             called = True
             faulty_turns += asked > left - budget.left
-        elif called or nudges == _NUDGES:
+            continue
+        # A reply that was cut off did not choose to end the round.
+        cut_off = reply.stop == "length" and left > 0
+        if (called and not cut_off) or nudges == _NUDGES:
             return
-        else:
-            nudges += 1
-            main.add(Message("user", prompts.say("nudge")))
+        nudges += 1
+        main.add(Message("user", prompts.say("nudge_cut_off" if cut_off else "nudge")))
 
 
 async def _think(main: Conversation, prompt: Message) -> None:

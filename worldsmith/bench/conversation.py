@@ -6,6 +6,7 @@ used, so nothing is asked twice and a finished part cannot change.
 
 from __future__ import annotations
 
+import itertools
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from worldsmith.bench.journal import Journal
 from worldsmith.bench.messages import Endpoint, Message, Purpose, Request, Tool
 from worldsmith.errors import InputError
 from worldsmith.world import Task
+
+_BIRTHS = itertools.count()
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Conversation:
     ) -> None:
         self.seat, self.thread, self.has_tool = seat, thread, has_tool
         self.messages = list(prefix)
-        self._rank = rank
+        self._is_fork, self._rank = rank > 0, (rank, next(_BIRTHS))
         self._recorded = deque(seat.journal.past.threads.pop(thread, ()))
 
     @property
@@ -61,8 +64,8 @@ class Conversation:
             reply = self._replay("assistant")
         else:
             tool: Tool = "on" if probing else "off" if self.has_tool else "absent"
-            fork = self._rank > 0
-            request = Request(tuple(self.messages), purpose, tool, prompts.say("tool"), fork, task, probes_left)
+            messages = tuple(self.messages)
+            request = Request(messages, purpose, tool, prompts.say("tool"), self._is_fork, task, probes_left)
             reply = await self.seat.gate.send(self.seat.endpoint, request, self._rank, self._keep)
         if not probing:
             for call in reply.calls:

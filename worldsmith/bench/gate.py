@@ -24,6 +24,10 @@ _FAILURES_IN_A_ROW = 25
 """So many requests that failed for good, with no reply between them, mean that the rest would fail too."""
 
 
+Rank = tuple[int, int]
+"""A request's place in the queue: its milestone's turn, which is 0 for exploration, then its conversation's age."""
+
+
 class Stopped(Exception):
     """The run is stopping, so this request was not sent."""
 
@@ -78,11 +82,11 @@ class Lanes:
         self._spacing = 60 / limits.requests_per_minute if limits.requests_per_minute else 0
         self._brake = brake
         self._busy = self._successes = 0
-        self._waiting: list[tuple[int, int, asyncio.Future[None]]] = []
+        self._waiting: list[tuple[Rank, int, asyncio.Future[None]]] = []
         self._arrivals = itertools.count()
         self._next_start = self._narrowed = float("-inf")
 
-    async def enter(self, rank: int) -> None:
+    async def enter(self, rank: Rank) -> None:
         turn = asyncio.get_running_loop().create_future()
         heapq.heappush(self._waiting, (rank, next(self._arrivals), turn))
         self._admit()
@@ -90,7 +94,8 @@ class Lanes:
 
     def leave(self) -> None:
         self._busy -= 1
-        self._admit()
+        # A conversation that goes on gets to ask again first, while the server still has it in its cache.
+        asyncio.get_running_loop().call_soon(self._admit)
 
     async def pace(self) -> None:
         while (wait := self._next_start - time.monotonic()) > 0:
@@ -127,7 +132,7 @@ class Gate:
         self._failures = 0
         self._jitter = random.Random()
 
-    async def send(self, endpoint: Endpoint, request: Request, rank: int, keep: Callable[[Message], None]) -> Message:
+    async def send(self, endpoint: Endpoint, request: Request, rank: Rank, keep: Callable[[Message], None]) -> Message:
         """Get a reply and `keep` it. Raises RequestFailed if this request fails for good, or Stopped."""
         await self._lanes.enter(rank)
         try:

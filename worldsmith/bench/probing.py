@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 
 from worldsmith.bench.messages import TOOL_NAME, Call, Message, Probe
 from worldsmith.bench.prompts import Prompts
 from worldsmith.replies import fenced_blocks, visible
 from worldsmith.world import Budget, Semantics
+
+_IMAGINED_FEEDBACK = re.compile(r"^[*_#]*Feedback(?: on probe \d+)?[*_]*:[*_]*\s*```.*?(?:```|\Z)", re.M | re.S)
 
 
 class ProbeBudget:
@@ -68,8 +71,11 @@ def answer_call(call: Call, budget: ProbeBudget, prompts: Prompts) -> Message:
 
 
 def written_probes(reply: Message) -> list[str]:
-    """The probes of an explorer that has no tool calling. A block that the token cap cut short is not one."""
-    text = visible(reply.text)
+    """The probes of an explorer that has no tool calling.
+
+    A block that the token cap cut short is not one, nor is feedback that it made up in the style of a worked example.
+    """
+    text = _IMAGINED_FEEDBACK.sub("", visible(reply.text))
     blocks = fenced_blocks(text)
     unfinished = reply.stop == "length" and blocks and text.rstrip().endswith(blocks[-1].rstrip())
     return blocks[:-1] if unfinished else blocks

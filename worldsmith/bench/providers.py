@@ -34,7 +34,7 @@ _RESPONSE = TypeAdapter(ai.ModelResponse)
 _STOPS: dict[str | None, Stop] = {"length": "length", "content_filter": "refused"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SILENCE = "(no reply)"
-_REMEMBERED = 10_000
+_REMEMBERED = 2_000
 _IN_THE_EXTRA = ("openai", "anthropic", "google")
 
 
@@ -45,7 +45,7 @@ class ModelEndpoint:
         self._model, self._timeout = model, timeout
         self._client = _client(model)
         self._settings = _settings(model, self._client, timeout)
-        self._restored: dict[int, tuple[Message, ai.ModelResponse]] = {}
+        self._histories: dict[int, tuple[Message, tuple[ai.ModelMessage, ...]]] = {}
         self._entered = False
         # pydantic-ai only warns as it drops a sampling setting, and the run would then claim one that it never had.
         warnings.filterwarnings("error", DROPPED_SETTING, UserWarning)
@@ -89,38 +89,18 @@ class ModelEndpoint:
             await self._client.__aexit__(None, None, None)
 
     def _history(self, messages: Sequence[Message], *, marked: bool) -> list[ai.ModelMessage]:
-        history: list[ai.ModelMessage] = []
-        parts: list[ai.ModelRequestPart] = []
-        names: dict[str, str] = {}
-        for message in _alternating(messages):
-            if message.role == "assistant":
-                history += [ai.ModelRequest(parts), self._response(message)]
-                parts, names = [], {call.id: call.name for call in message.calls}
-                continue
-            text = _sendable(message.text)
-            if message.role == "system":
-                parts.append(ai.SystemPromptPart(text))
-            elif message.role == "tool":
-                parts.append(ai.ToolReturnPart(_sendable(names[message.call_id]), text, message.call_id))
-            elif message.lead and marked:
-                parts.append(ai.UserPromptPart([text[: message.lead], ai.CachePoint(), text[message.lead :]]))
-            else:
-                parts.append(ai.UserPromptPart(text))
-        return [*history, ai.ModelRequest(parts)]
-
-    def _response(self, message: Message) -> ai.ModelResponse:
-        """A reply as it goes back. It always comes from the journal's form, so that a resumed run sends the same."""
-        if known := self._restored.get(id(message)):
-            return known[1]
-        response = _RESPONSE.validate_python(_sendable(message.native)) if message.native else ai.ModelResponse([])
-        parts = [part for part in response.parts if not _is_blank(part)]
-        if not message.calls and not message.text.strip():
-            # Services refuse an empty turn, and leaving it out would put two user turns together.
-            parts.append(ai.TextPart(_SILENCE))
-        if len(self._restored) >= _REMEMBERED:
-            self._restored.clear()
-        self._restored[id(message)] = (message, replace(response, parts=parts))
-        return self._restored[id(message)][1]
+        """A reply belongs to one conversation, so all up to it is converted once, and shared by the forks after it."""
+        start = next((at for at in range(len(messages), 0, -1) if id(messages[at - 1]) in self._histories), 0)
+        history = self._histories[id(messages[start - 1])][1] if start else ()
+        calls = messages[start - 1].calls if start else ()
+        for at in range(start, len(messages)):
+            if (reply := messages[at]).role == "assistant":
+                history = (*history, _request(messages[start:at], calls, marked=marked), _response(reply))
+                start, calls = at + 1, reply.calls
+                if len(self._histories) >= _REMEMBERED:
+                    self._histories.clear()
+                self._histories[id(reply)] = (reply, history)
+        return [*history, _request(messages[start:], calls, marked=marked)]
 
     def _message(self, response: ai.ModelResponse) -> Message:
         calls = tuple(Call(part.tool_call_id, part.tool_name, _arguments(part)) for part in response.tool_calls)
@@ -217,6 +197,33 @@ def _known_settings(client: Client) -> list[str]:
     modules = [vars(sys.modules[kind.__module__]) for kind in type(client).__mro__]
     kinds = [ModelSettings, *(kind for names in modules for name, kind in names.items() if name.endswith("Settings"))]
     return sorted({name for kind in kinds if is_typeddict(kind) for name in kind.__annotations__})
+
+
+def _request(messages: Sequence[Message], calls: Sequence[Call], *, marked: bool) -> ai.ModelRequest:
+    """What is said between two replies. `calls` are those of the reply before."""
+    names = {call.id: call.name for call in calls}
+    parts: list[ai.ModelRequestPart] = []
+    for message in _alternating(messages):
+        text = _sendable(message.text)
+        if message.role == "system":
+            parts.append(ai.SystemPromptPart(text))
+        elif message.role == "tool":
+            parts.append(ai.ToolReturnPart(_sendable(names[message.call_id]), text, message.call_id))
+        elif message.lead and marked:
+            parts.append(ai.UserPromptPart([text[: message.lead], ai.CachePoint(), text[message.lead :]]))
+        else:
+            parts.append(ai.UserPromptPart(text))
+    return ai.ModelRequest(parts)
+
+
+def _response(message: Message) -> ai.ModelResponse:
+    """A reply as it goes back. It always comes from the journal's form, so that a resumed run sends the same."""
+    response = _RESPONSE.validate_python(_sendable(message.native)) if message.native else ai.ModelResponse([])
+    parts = [part for part in response.parts if not _is_blank(part)]
+    if not message.calls and not message.text.strip():
+        # Services refuse an empty turn, and leaving it out would put two user turns together.
+        parts.append(ai.TextPart(_SILENCE))
+    return replace(response, parts=parts)
 
 
 def _alternating(messages: Sequence[Message]) -> list[Message]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from worldsmith.world import World
 Worlds = World | Unbuilt | Sequence[World | Unbuilt]
 
 _LANDING_SECONDS = 20
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Interrupted(WorldsmithError):
@@ -79,6 +81,7 @@ async def bench_async(
         await asyncio.sleep(0)
         _notice_moves(plan, watcher)
         plan.save()
+        stack.enter_context(_collecting_seldom())
         brake = Brake(limits)
         schedule = Schedule(plan, roster, limits, executor, brake, watcher)
         if schedule.unfinished:
@@ -136,6 +139,20 @@ def bench(
         wait([ended])
         raise
     return task.result()
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Each request makes thousands of short-lived objects, and searching them for cycles takes a tenth of the CPU."""
+    young, *older = gc.get_threshold()
+    is_eager = 0 < young < _OBJECTS_BETWEEN_COLLECTIONS
+    if is_eager:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *older)
+    try:
+        yield
+    finally:
+        if is_eager:
+            gc.set_threshold(young, *older)
 
 
 async def _land(running: asyncio.Future[None], brake: Brake, watcher: Watcher) -> None:

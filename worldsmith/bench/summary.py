@@ -74,6 +74,8 @@ class Doubts:
             counts["cut off" if answer.reason == CUT_OFF else answer.outcome] += 1
             if answer.outcome == "errored":
                 self._errors[model] = answer.reason
+        turns = [message for message in trajectory.transcript if message.usage]
+        counts.update({"turns": len(turns), "turns cut off": sum(turn.stop == "length" for turn in turns)})
         counts["shortened"] += _seems_shortened(trajectory)
         if trajectory.key.condition == "autonomous" and trajectory.final.number > 0 and trajectory.complete:
             counts["idle"] += not trajectory.probes and trajectory.spending.requests > 0
@@ -86,6 +88,9 @@ class Doubts:
             if counts["cut off"] > _MANY_CUT_OFF * counts["all"]:
                 fix = "a low cap looks like a weak model, so raise --max-output-tokens"
                 found.append(f"{counts['cut off']:,} {share} were cut off at the token cap; {fix}")
+            if counts["turns cut off"] > _MANY_CUT_OFF * counts["turns"]:
+                turns = f"{counts['turns cut off']:,} of {model}'s {counts['turns']:,} turns of exploration"
+                found.append(f"{turns} were cut off at the token cap, which can end a round; raise --max-output-tokens")
             if counts["overflow"]:
                 fix = "to try a longer context, give another --out"
                 found.append(f"{counts['overflow']:,} {share} did not fit its context, and count as wrong; {fix}")
