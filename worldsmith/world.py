@@ -290,6 +290,14 @@ class Identifier(Protocol):
 
 
 @runtime_checkable
+class Narrower(Protocol):
+    """A base that can tell, without running a text, which rules cannot bear on it. It makes reports quicker."""
+
+    def rules_at_play(self, semantics: Any, text: str, task: Task | None = None) -> Sequence[str]:
+        """At least each rule whose reversal would change a probe's feedback, or with `task` a reply's verdict."""
+
+
+@runtime_checkable
 class Starter(Protocol):
     """A base that `new` can write a spec for."""
 

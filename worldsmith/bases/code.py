@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from worldsmith.compile.code.interpreter import feedback
@@ -71,7 +71,7 @@ class CodeSemantics:
         from worldsmith.verify.code.grading import grade
 
         if self.reverted and task.details["kind"] == "predict":
-            task = replace(task, details={**task.details, "result": self.probe(task.details["program"]).text})
+            task = replace(task, details={**task.details, "result": _output(task.details["program"], self.language)})
         return grade(task, reply, self.language)
 
     def grade_report(self, reply: str) -> ReportGrade:
@@ -86,6 +86,11 @@ class CodeSemantics:
         kept = {rule_id: rule for rule_id, rule in self.parsed.items() if rule_id not in rule_ids}
         spec = replace(self.spec, rules={rule_id: self.spec.rules[rule_id] for rule_id in kept})
         return CodeSemantics(spec, kept, self.reverted or bool(rule_ids))
+
+
+@lru_cache(maxsize=1024)
+def _output(program: str, language: Language) -> str:
+    return feedback(program, language).text
 
 
 class CodeBase:
@@ -164,6 +169,14 @@ class CodeBase:
         from worldsmith.explore.code.identification import identifiable
 
         return identifiable(semantics.changes, semantics.language, materials.examples, self._budget_of(semantics))
+
+    def rules_at_play(self, semantics: CodeSemantics, text: str, task: Task | None = None) -> Sequence[str]:
+        from worldsmith.replies import last_block
+        from worldsmith.verify.code.requirements import rules_in
+
+        if task is not None:
+            text = task.details["program"] if task.details["kind"] == "predict" else last_block(text) or ""
+        return rules_in(text, semantics.changes, semantics.language)
 
     def starter(self, name: str) -> str:
         from worldsmith.forge.code.draw import starter_text

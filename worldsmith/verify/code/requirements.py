@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from worldsmith.compile.code.interpreter import run_program
+from worldsmith.compile.code.limits import AlienError
+from worldsmith.compile.code.parser import parse_program
 from worldsmith.compile.code.program import Block, targets
 from worldsmith.dsl.code.language import Language
 from worldsmith.dsl.code.rules import CodeRule
@@ -24,6 +26,15 @@ def required_by_output(program: Block, rules: Mapping[str, CodeRule], language: 
     truth = run_program(program, language).text
     reverted = _reversals(program, rules, language)
     return tuple(rule_id for rule_id, other in reverted.items() if run_program(program, other).text != truth)
+
+
+def rules_in(source: str, rules: Mapping[str, CodeRule], language: Language) -> tuple[str, ...]:
+    """The rules for the operations and keywords that a program holds. None can matter to one that does not parse."""
+    try:
+        used = targets(parse_program(source, language.renames))
+    except AlienError:
+        return ()
+    return tuple(rule_id for rule_id, rule in rules.items() if rule.target in used)
 
 
 def _reversals(program: Block, rules: Mapping[str, CodeRule], language: Language) -> dict[str, Language]:
