@@ -132,6 +132,20 @@ def test_blame_agrees_with_reverting_every_rule_in_turn(aliencode, alienlogic):
         assert kinds[True] and kinds[False]
 
 
+def test_narrowing_the_rules_misses_no_exposure(aliencode):
+    limits, semantics = aliencode.budget.limits, aliencode.semantics
+    doctor = Diagnostician(aliencode, limits)
+    for source in [*aliencode.materials.probes[::4], "not a program ("]:
+        truth = semantics.probe(source, limits)
+        changed = [rule for rule in doctor.rules if semantics.without(rule).probe(source, limits) != truth]
+        assert list(doctor.exposures([source])) == changed
+
+
+def test_more_processes_give_the_same_report(run):
+    folder = run([scripted.IgnoresB, scripted.OverlooksD], trajectories=3)
+    assert make_report(folder, jobs=2).to_json() == make_report(folder).to_json()
+
+
 class Decliner:
     def answer(self, evidence, question):
         return "ANSWER: UNPROVABLE"

@@ -24,6 +24,9 @@ def report(
     csv: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write each table as CSV.")] = None,
     markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the tables as Markdown.")] = None,
     charts: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write each chart as SVG and PDF.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Processes to use.", show_default="by the size of the runs")
+    ] = None,
 ) -> None:
     """Analyse one or more runs: print tables, and write a page with charts and transcripts."""
     from worldsmith.report.document import MARKDOWN, PAGE, PUBLIC_PAGE, make_report
@@ -31,9 +34,9 @@ def report(
     kind = PUBLIC_PAGE if public else PAGE
     page = kind.at(out or (runs[0] if len(runs) == 1 and runs[0].is_dir() else Path()))
     markdown = markdown and MARKDOWN.at(markdown)
-    for folder in filter(None, (csv, charts)):
-        require_writable(folder)
-    made = make_report(runs, public=public)
+    for wanted in filter(None, (csv, charts)):
+        require_writable(wanted)
+    made = make_report(runs, public=public, jobs=jobs)
     try:
         made.write_page(page)
     finally:
@@ -94,7 +97,7 @@ def write_page_of(run: Path, *, json: bool) -> str | None:
         # A page from before a resume or a regrade has old scores, and must not outlive a failure here.
         page = PAGE.at(run)
         page.unlink(missing_ok=True)
-        make_report(run).write_page(page)
+        make_report(run, jobs=None).write_page(page)
     except (Exception, KeyboardInterrupt) as error:
         cause = str(error) if isinstance(error, WorldsmithError) else repr(error)
         print_progress(f"warning: the run is saved, but its page was not written: {cause}; try `worldsmith report`")

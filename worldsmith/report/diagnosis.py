@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from worldsmith.bench.runs import Answer, Milestone, Trajectory
+from worldsmith.bench.runs import Answer, Trajectory
 from worldsmith.report.records import State
-from worldsmith.world import ProbeLimits, Task, Verdict, World
+from worldsmith.world import Narrower, ProbeLimits, Task, Verdict, World
 
 _REMEMBERED = 50_000
 
@@ -42,11 +42,13 @@ class Diagnostician:
         self.world, self._limits = world, limits
         self.rules = tuple(rule.id for rule in world.semantics.rules.values() if not rule.decoy)
         self._tasks = {task.id: task for task in world.materials.tasks}
+        self._narrower = world.base if isinstance(world.base, Narrower) else None
         self._without = lru_cache(maxsize=1024)(world.semantics.without)
         self._feedback = lru_cache(maxsize=_REMEMBERED)(self._probe)
         self._verdict = lru_cache(maxsize=_REMEMBERED)(self._grade)
 
     def diagnose(self, trajectory: Trajectory) -> Diagnosis:
+        """The last milestone is examined in full. Of the others, only the first repeat and the reported rules are."""
         probes = trajectory.probes
         exposed_by = self.exposures([probe.source for probe in probes])
         states, blames = {}, {}
@@ -54,7 +56,8 @@ class Diagnostician:
             report = milestone.report
             found = report.grade.found if report else ()
             last = milestone is trajectory.final
-            wrong = (answer for answer in milestone.answers if answer.outcome == "wrong")
+            examined = [answer for answer in milestone.answers if last or answer.repeat == 0]
+            wrong = (answer for answer in examined if answer.outcome == "wrong")
             blamed = {(answer.task, answer.repeat): self.blame(answer, None if last else found) for answer in wrong}
             blames[milestone.number] = blamed
             if report and report.outcome != "errored" and not milestone.pending:
@@ -62,13 +65,13 @@ class Diagnostician:
                 disclosed = any(message.disclosed is not None for message in seen)
                 shown = sum(len(message.probes) for message in seen)
                 exposed = [rule for rule in self.rules if disclosed or exposed_by.get(rule, shown) < shown]
-                states[milestone.number] = self._states(milestone, found, exposed, blamed)
+                states[milestone.number] = self._states(examined, found, exposed, blamed)
         return Diagnosis(exposed_by, states, blames)
 
     def exposures(self, sources: Sequence[str], *, limited: bool = True) -> dict[str, int]:
         first: dict[str, int] = {}
         for position, source in enumerate(sources):
-            for rule in self.rules:
+            for rule in self._narrower.rules_at_play(self.world.semantics, source) if self._narrower else self.rules:
                 if rule not in first and self._feedback(source, limited, rule) != self._feedback(source, limited):
                     first[rule] = position
         return first
@@ -77,11 +80,13 @@ class Diagnostician:
         """With `found`, try only the rules that were reported right and that the task requires, which is quicker."""
         task, reply = self._tasks[answer.task], answer.reply
         suspects = [rule for rule in task.requires if found is None or rule in found]
-        if found is None:
-            others = [rule for rule in self.rules if rule not in task.requires]
-            suspects += self._mattering(task, reply, others)
+        if self._narrower:
+            at_play = self._narrower.rules_at_play(self.world.semantics, reply, task)
+            suspects = [rule for rule in at_play if found is None or rule in suspects]
+        elif found is None:
+            suspects += self._mattering(task, reply, [rule for rule in self.rules if rule not in task.requires])
         guilty = {rule for rule in suspects if self._verdict(task.id, reply, rule).outcome == "right"}
-        if guilty or (found is not None and (not suspects or len(suspects) < len(task.requires))):
+        if guilty or (found is not None and not set(task.requires) <= set(found)):
             return Blame(tuple(rule for rule in self.rules if rule in guilty))
         return Blame(by_manual=self._verdict(task.id, reply, *self.rules).outcome == "right")
 
@@ -97,7 +102,7 @@ class Diagnostician:
 
     def _states(
         self,
-        milestone: Milestone,
+        answers: Iterable[Answer],
         found: Sequence[str],
         exposed: Iterable[str],
         blamed: Mapping[tuple[str, int], Blame],
@@ -105,7 +110,7 @@ class Diagnostician:
         used: Counter[str] = Counter()
         ignored: Counter[str] = Counter()
         doubted: set[str] = set()
-        for answer in milestone.answers:
+        for answer in answers:
             requires = self._tasks[answer.task].requires
             if answer.outcome == "right":
                 used.update(requires)

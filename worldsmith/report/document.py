@@ -145,9 +145,12 @@ class Report:
         return self.to_markdown()
 
 
-def make_report(runs: Runs, *, public: bool = False) -> Report:
-    """Analyse one run's folder or several. A `public` report holds nothing that would give a world away."""
-    return Report(analyse(read_study(runs, public=public)))
+def make_report(runs: Runs, *, public: bool = False, jobs: int | None = 1) -> Report:
+    """Analyse one run's folder or several. A `public` report holds nothing that would give a world away.
+
+    Probes and wrong answers are run again in `jobs` processes. None chooses by the size of the runs.
+    """
+    return Report(analyse(read_study(runs, public=public, jobs=jobs)))
 
 
 def compare_runs(runs: Runs, *models: str, condition: str | None = None) -> Comparison:
