@@ -122,6 +122,18 @@ def test_a_call_in_a_fork_is_answered_and_never_run(world, server, out, name):
 
 
 @each_provider
+def test_calls_that_cannot_run_get_results_and_the_history_stays_sendable(world, server, out, name):
+    calls = [("python", '{"source": "A 1"}'), ("probe", "{}"), *probe("A 1", "B 1", "C 1").calls]
+    if name.startswith("openai"):  # The other two give arguments as an object, not as text.
+        calls.append(("probe", '{"source": "'))
+    server.brain = lambda seen: Reply(calls=calls) if "You may run" in seen.last else toy_brain(seen)
+    result = bench(world, name, settings=replace(SHORT, rounds=1), out=out)
+    [trajectory] = result.run.trajectories()
+    assert (result.complete, [probe.source for probe in trajectory.probes]) == (True, ["A 1", "B 1"])
+    assert sum(message.text.startswith("Not run") for message in trajectory.transcript) == len(calls) - 2
+
+
+@each_provider
 def test_lone_surrogates_and_line_separators_are_kept_and_stay_sendable(world, server, out, name):
     odd = "a\u2028b\x85c\ud83d"
 

@@ -64,7 +64,8 @@ def read_instructions(path: str | Path) -> str:
 
 def tidy(text: str) -> str:
     """The same words give the same prompt, however an editor saved them."""
-    return "\n".join(line.rstrip() for line in unicodedata.normalize("NFC", text).split("\n")).strip()
+    lines = unicodedata.normalize("NFC", text).replace("\xa0", " ").split("\n")
+    return "\n".join(line.rstrip() for line in lines).strip()
 
 
 def parse_extra(assignments: Iterable[str]) -> dict[str, Any]:
