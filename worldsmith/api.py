@@ -38,7 +38,7 @@ class LoadedWorld:
 
     @property
     def spec(self) -> Spec:
-        return self._semantics.spec
+        return self._source if isinstance(self._source, Spec) else self._semantics.spec
 
     @property
     def name(self) -> str:

@@ -5,6 +5,7 @@ import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
 
+import worldsmith
 from tests.adapters.pages import run_python
 from tests.adapters.script import TASKS, Script, bench_score
 from worldsmith.adapters.gymnasium import ENV_ID, ExploreEnv
@@ -69,6 +70,12 @@ def test_a_seed_picks_the_world_and_its_tasks(aliencode_folder, alienlogic_folde
     assert {info["world"] for _, info in starts} == {"aliencode", "alienlogic"}
     assert len({(info["world"], info["task"]) for _, info in starts}) > 4
     assert one.reset(options={"world": "alienlogic"})[1]["world"] == "alienlogic"
+
+
+def test_a_pool_holds_each_built_world_once_and_each_spec_that_is_not_built(plugin, tmp_path):
+    [built] = worldsmith.generate("rewriting", seed=1, out=tmp_path / "pool")
+    shutil.copy(plugin, tmp_path / "pool")
+    assert sorted(ExploreEnv(tmp_path / "pool").worlds) == sorted([built.name, "rewriting"])
 
 
 def test_probes_past_the_budget_are_not_run_and_none_runs_in_the_exam(aliencode):

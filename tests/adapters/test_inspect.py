@@ -144,7 +144,8 @@ def test_answers_that_a_limit_stopped_are_shown_as_pending(evaluate, server):
 def test_the_log_holds_no_rule_that_the_model_did_not_say(evaluate, server, script):
     server.brain = lambda seen: Reply("I cannot tell.")
     text = json.dumps(evaluate(server).model_dump(mode="json"))
-    assert [rule.id for rule in script.rules if json.dumps(rule.words)[1:-1] in text] == []
+    secrets = [words for rule in script.rules for words in (rule.text, rule.words)]
+    assert [secret for secret in secrets if json.dumps(secret)[1:-1] in text] == []
 
 
 def test_a_condition_that_needs_another_trajectory_is_refused(aliencode):

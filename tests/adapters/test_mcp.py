@@ -90,7 +90,7 @@ def test_a_restart_from_any_folder_neither_refills_the_budget_nor_reopens_probin
 
     async def second(agent):
         assert 'EMIT("kept")' in await agent.call("status")
-        calls = (agent.client.call_tool("probe", {"source": f"EMIT({number})"}) for number in range(5))
+        calls = (agent.client.call_tool("probe", {"source": source}) for source in ("null", "[1]", "{}", "7", "x"))
         assert sum(not result.is_error for result in await asyncio.gather(*calls)) == 2
         task_id = (await agent.call("start_exam")).split("task_id ")[1][:3]
         await agent.call("answer", task_id=task_id, reply=f"{fenced('IDLE')}\nANSWER: 0")
@@ -155,6 +155,28 @@ except CheckFailed:
 
     assert "SHATTER" not in asyncio.run(ask())
     assert (tmp_path / "log").read_text() == "R01: SHATTER -> mul"
+
+
+def test_a_probe_that_cannot_be_journalled_is_never_shown(aliencode_folder, tmp_path):
+    program = """
+from worldsmith.bench.journal import Journal, JournalError
+from worldsmith.cli import main
+def full(self, thread, message):
+    if message.role == "tool":
+        raise JournalError("no space left on device")
+Journal.message = full
+main()
+"""
+    arguments = ["-c", program, "serve", str(aliencode_folder), "--out", str(tmp_path / "run")]
+
+    async def ask():
+        async with Client(StdioServerParameters(command=sys.executable, args=arguments)) as client:
+            agent = Agent(client)
+            await agent.call("probe", source="EMIT(SHATTER(3, 4))", refused=True)
+            await agent.call("status", refused=True)
+            return agent.heard
+
+    assert ["has a fault" in text and "744" not in text for text in asyncio.run(ask())] == [True, True]
 
 
 def test_the_pages_examples_run(workplace):

@@ -25,7 +25,7 @@ _STEPS = (
     "which ends probing for good. Give `answer` for each task, and then `report_rules`. "
     "`status` tells you where you are, also after a restart. Learn about the world through these tools alone."
 )
-_FAULT = "The server has a fault, and this call was not recorded. Stop, and ask the user to read the server's log."
+_FAULT = "The server has a fault. Stop, and ask the user to read its log and restart it; the exam will resume."
 # Long enough for a mistake to end the command. A build goes on behind the handshake, which clients soon give up on.
 _OPENING_SECONDS = 3
 
@@ -37,9 +37,10 @@ def serve(open_exam: Callable[[], Exam], log: Callable[[str], None]) -> None:
         opening = worker.submit(lambda: Sitting(open_exam()))
         if wait([opening], _OPENING_SECONDS).done:
             opening.result()
+        desk = _Desk(opening, log)
 
         async def call(step: Callable[[Sitting], str]) -> str:
-            return await asyncio.wrap_future(worker.submit(_take, step, opening, log))
+            return await asyncio.wrap_future(worker.submit(desk.take, step))
 
         server = MCPServer("worldsmith", instructions=_STEPS, version=version("worldsmith"), log_level="WARNING")
         reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -85,19 +86,30 @@ def serve(open_exam: Callable[[], Exam], log: Callable[[str], None]) -> None:
             worker.submit(lambda: opening.result().exam.close()).result()
 
 
-def _take(step: Callable[[Sitting], str], opening: Future[Sitting], log: Callable[[str], None]) -> str:
-    try:
-        sitting = opening.result()
-        text = step(sitting)
-        if sitting.over:
-            # Write the summary now, since clients often kill a server that they have finished with.
-            sitting.exam.close()
-    except ToolError:
-        raise
-    except Exception as error:
-        log(str(error) if isinstance(error, WorldsmithError) else f"a fault in worldsmith: {error!r}")
-        raise ToolError(_FAULT) from None
-    return text.encode("utf-8", "backslashreplace").decode()
+class _Desk:
+    """Takes each step of the exam, until the first fault."""
+
+    def __init__(self, opening: Future[Sitting], log: Callable[[str], None]) -> None:
+        self._opening, self._log = opening, log
+        self._faulty = False
+
+    def take(self, step: Callable[[Sitting], str]) -> str:
+        # After a fault, memory may hold a probe that the journal lacks, and showing it would give it for free.
+        if self._faulty:
+            raise ToolError(_FAULT)
+        try:
+            sitting = self._opening.result()
+            text = step(sitting)
+            if sitting.over:
+                # Write the summary now, since clients often kill a server that they have finished with.
+                sitting.exam.close()
+        except ToolError:
+            raise
+        except Exception as error:
+            self._faulty = True
+            self._log(str(error) if isinstance(error, WorldsmithError) else f"a fault in worldsmith: {error!r}")
+            raise ToolError(_FAULT) from None
+        return text.encode("utf-8", "backslashreplace").decode()
 
 
 def _manual(sitting: Sitting) -> str:

@@ -11,7 +11,7 @@ from worldsmith.store import is_built
 from worldsmith.world import World
 
 Pool = AnyWorld | Iterable[AnyWorld]
-"""One world or several. A folder that is not itself a built world stands for its built worlds, or else its specs."""
+"""One world or several. A folder stands for the built worlds in it, and each `NAME.yaml` with no built `NAME`."""
 
 
 def members(pool: Pool) -> list[AnyWorld]:
@@ -42,7 +42,9 @@ def _expand(reference: AnyWorld) -> Iterator[AnyWorld]:
         yield reference
         return
     inside = sorted(folder.iterdir())
-    specs = [path for path in inside if path.suffix in (".yaml", ".yml") and not path.name.startswith(".")]
-    found: list[AnyWorld] = [path for path in inside if is_built(path)] or [*specs]
+    specs = {path for path in inside if path.suffix in (".yaml", ".yml") and not path.name.startswith(".")}
+    found: list[AnyWorld] = [
+        path for path in inside if is_built(path) or (path in specs and not is_built(path.with_suffix("")))
+    ]
     # With none, it may be a shipped world's name that an unrelated folder shares.
     yield from found or [reference]
