@@ -27,4 +27,4 @@ def identifiable(semantics: LogicSemantics, examples: tuple[Observation, ...], b
     spent = f"{len(evidence.observations)} of {budget.rounds * budget.probes} probes"
     if ambiguous := [rule_id for rule_id in grade.matches if rule_id not in grade.found]:
         return Check("identifiable", "unknown", f"after {spent}, these rules stay ambiguous: {', '.join(ambiguous)}")
-    return Check("identifiable", "tested", f"the scientist pins down all {len(grade.matches)} rules with {spent}")
+    return Check("identifiable", "tested", f"the scientist finds all {len(grade.matches)} rules with {spent}")
