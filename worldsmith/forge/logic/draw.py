@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import islice
@@ -19,11 +20,10 @@ from worldsmith.dsl.logic.rules import Patch
 from worldsmith.errors import CheckFailed
 from worldsmith.forge.logic.catalogue import Section, catalogue
 from worldsmith.forge.logic.pool import Pool
-from worldsmith.forge.logic.sequents import aimed_at, is_small, is_tight
+from worldsmith.forge.logic.sequents import aimed_at, is_small, is_tight, random_valid
 from worldsmith.forge.logic.shapes import side
 from worldsmith.seeds import digest, stream
-from worldsmith.verify.logic.decider import QUICK
-from worldsmith.verify.logic.prover import textbook_proof
+from worldsmith.verify.logic.prover import CHEAP_TIERS, prove, textbook_proof
 from worldsmith.world import Difficulty, Spec, Split, TaskOptions
 
 _RULES: dict[Difficulty, dict[Section, int]] = {
@@ -31,14 +31,15 @@ _RULES: dict[Difficulty, dict[Section, int]] = {
     "standard": {"mild": 12, "rare": 1, "forms": 3},
     "hard": {"mild": 17, "rare": 2, "forms": 5},
 }
-_ATTEMPTS = 100
+_ATTEMPTS = 200
 _REPAIRS = 8
 _PICKS = 200
+_FIRST_LOOK = 30
 _MOST_ABOUT_ONE_NAME = 3
 # On this many random valid sequents, a usable world leaves few unknown, and certifies enough but not most.
-_SURVEYED, _MAX_UNKNOWN, _CERTIFIED = 100, 8, range(20, 56)
+_SURVEYED, _MAX_UNKNOWN, _CERTIFIED = 100, 7, range(18, 56)
 # Of a sample of its unprovable theorems, no one rule is behind more than this share.
-_SAMPLED, _MOST_BEHIND_ONE_RULE = 20, 0.55
+_SAMPLED, _MOST_BEHIND_ONE_RULE = 20, 0.6
 
 
 def starter_text(name: str) -> str:
@@ -101,21 +102,33 @@ def _draw_rules(random: Random, slots: Sequence[list[list[Patch]]], split: Split
                 if (patch := next((each for each in picks if _fits(each, list(chosen.values()))), None)) is None:
                     return None
                 chosen[slot] = patch
-        pool = Pool(Calculus({str(slot): patch for slot, patch in chosen.items()}), split, spare_unprovable=_SAMPLED)
-        if _SURVEYED - pool.survey(random, _SURVEYED, QUICK)["proved"] not in _CERTIFIED:
+        calculus = Calculus({str(slot): patch for slot, patch in chosen.items()})
+        pool = Pool(calculus, split, spare_unprovable=_SAMPLED)
+        if _is_too_mild(calculus, random) or not _is_usable(pool, random):
             return None
         idle = [slot for slot in chosen if not _is_exercised(pool, str(slot), random)]
         if not idle:
-            return list(chosen.values()) if _is_usable(pool, random) else None
+            varied = max(pool.blockers().values(), default=0) <= _MOST_BEHIND_ONE_RULE * pool.certified
+            return list(chosen.values()) if varied else None
         for slot in idle:
             del chosen[slot]
     return None
 
 
+def _is_too_mild(calculus: Calculus, random: Random) -> bool:
+    """Most draws fail for this, so it is worth a cheap first look."""
+    unproved = (prove(calculus, random_valid(random), CHEAP_TIERS) is None for _ in range(_FIRST_LOOK))
+    return sum(unproved) * _SURVEYED < _CERTIFIED.start * _FIRST_LOOK
+
+
 def _is_usable(pool: Pool, random: Random) -> bool:
-    verdicts = pool.survey(random, _SURVEYED)
-    varied = max(pool.blockers().values(), default=0) <= _MOST_BEHIND_ONE_RULE * pool.certified
-    return varied and verdicts["unknown"] <= _MAX_UNKNOWN and verdicts["certified"] >= _CERTIFIED.start
+    verdicts: Counter[str] = Counter()
+    # An unknown sequent is the dearest kind, so stop as soon as there are plainly too many.
+    while verdicts.total() < _SURVEYED:
+        verdicts += pool.survey(random, 5)
+        if verdicts["unknown"] > min(_MAX_UNKNOWN, 3 + verdicts.total() // 10):
+            return False
+    return verdicts["certified"] in _CERTIFIED
 
 
 def _fits(patch: Patch, others: Sequence[Patch]) -> bool:

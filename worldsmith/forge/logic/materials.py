@@ -138,8 +138,13 @@ def _choose(
     room = count - unprovable - (len(own) - own_unprovable)
     keys = set(taken)
     fixed: list[Entry] = []
+
+    def pairs_of(theorems: Sequence[Theorem], same_status: bool) -> list[Entry]:
+        return [(t, twin) for t in theorems for twin in pool.twins(t, random, same_status) if twin.key not in keys]
+
     for theorem in own:
-        twins = [] if theorem.provable or not room else [t for t in pool.twins(theorem, random) if t.key not in keys]
+        found = [] if theorem.provable or not room else pairs_of([theorem], True) or pairs_of([theorem], False)
+        twins = [twin for _, twin in found]
         fixed.append((theorem, *twins[:1]))
         keys.update(twin.key for twin in twins[:1])
         room -= len(twins[:1])
@@ -147,12 +152,16 @@ def _choose(
     free = [theorem for theorem in pool.theorems.values() if theorem.key not in keys]
     certified = [theorem for theorem in free if not isinstance(theorem.evidence, Proof)]
     wanted = unprovable - own_unprovable
-    pairs = [(t, twin) for t in certified if wanted for twin in pool.twins(t, random) if twin.key not in keys]
-    paired = min(wanted, room, len(_disjoint(pairs)))
+    pairs = pairs_of(certified, True) if wanted else []
+    alike = min(wanted, room, len(_disjoint(pairs)))
+    # Where the rules give just intuitionistic logic, no provable theorem shares the status of an unprovable one.
+    others = pairs_of(certified, False) if alike < min(wanted, room) else []
+    paired = min(wanted, room, len(_disjoint(pairs + others)))
     lone = max(0, wanted - room)
     singles = count - sum(map(len, fixed)) - 2 * paired - min(lone, len(certified)) if fill else room - paired
     kinds: list[tuple[Sequence[Entry], int]] = [
-        (pairs, paired),
+        (pairs, alike),
+        (others, paired - alike),
         ([(theorem,) for theorem in certified], lone),
         ([(theorem,) for theorem in free if theorem.provable], singles),
     ]

@@ -64,7 +64,7 @@ class Pool:
         self.decider = Decider(calculus)
         self.theorems: dict[str, Theorem] = {}
         self._tried: set[str] = set()
-        self._twins: dict[Theorem, list[Theorem]] = {}
+        self._twins: dict[tuple[Theorem, bool], list[Theorem]] = {}
         self._blocking: dict[tuple[str, Sequent], bool] = {}
         self._reverted = {rule_id: calculus.without(rule_id) for rule_id in calculus.patches}
         self._alone = {rule_id: Calculus({rule_id: patch}) for rule_id, patch in calculus.patches.items()}
@@ -72,12 +72,12 @@ class Pool:
             {name: Patch(name, "off", base_rules()[name].schema) for name in ("LEM", "DNE")}
         )
 
-    def survey(self, random: Random, count: int, effort: int = THOROUGH) -> Counter[str]:
+    def survey(self, random: Random, count: int) -> Counter[str]:
         """Settle random valid sequents, keep the useful ones, and count each verdict."""
         verdicts: Counter[str] = Counter()
         for _ in range(count):
             sequent = random_valid(random)
-            evidence = self.decider.decide(sequent, effort)
+            evidence = self.decider.decide(sequent)
             verdicts["unknown" if evidence is None else "proved" if isinstance(evidence, Proof) else "certified"] += 1
             if self._is_new(sequent) and evidence:
                 self._keep(sequent, evidence)
@@ -114,18 +114,18 @@ class Pool:
     def certified(self) -> int:
         return sum(not theorem.provable for theorem in self.theorems.values())
 
-    def twins(self, theorem: Theorem, random: Random) -> list[Theorem]:
-        """Provable theorems one edit away, with the same status in intuitionistic logic."""
-        if theorem not in self._twins:
-            found = self._twins.setdefault(theorem, [])
+    def twins(self, theorem: Theorem, random: Random, same_status: bool = True) -> list[Theorem]:
+        """Provable theorems one edit away, with the same status in intuitionistic logic or else with the other."""
+        if (theorem, same_status) not in self._twins:
+            found = self._twins.setdefault((theorem, same_status), [])
             near = [each for each in dict.fromkeys(neighbours(theorem.sequent)) if is_tight(each) and self._fits(each)]
-            status = self._is_constructive(theorem.sequent)
+            status = self._is_constructive(theorem.sequent) == same_status
             for sequent in random.sample(near, len(near))[:_TWINS_TRIED]:
                 if len(found) < _TWINS_KEPT and self._is_constructive(sequent) == status:
                     proof = prove(self.calculus, sequent, CHEAP_TIERS)
                     if proof and len(proof.steps) <= MAX_PROOF_LINES:
                         found.append(self.describe(sequent, proof))
-        return self._twins[theorem]
+        return self._twins[theorem, same_status]
 
     def describe(self, sequent: Sequent, evidence: Proof | Certificate) -> Theorem:
         textbook = textbook_proof(sequent) if isinstance(evidence, Proof) else None
