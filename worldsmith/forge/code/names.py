@@ -7,8 +7,8 @@ from random import Random
 
 from worldsmith.dsl.code.rules import operations
 
-_ONSETS = ("B", "BR", "D", "DR", "GL", "GR", "J", "KL", "KR", "L", "M", "PL", "S", "SK", "TH", "TR", "V", "Z")
-_MIDDLES = ("LB", "LV", "MB", "ND", "RD", "RN", "RV", "SP", "V", "Z")
+_ONSETS = ("B", "BR", "D", "DR", "GL", "GR", "FL", "KL", "KR", "L", "M", "PL", "S", "SK", "TH", "TR", "V", "Z")
+_MIDDLES = ("LB", "LV", "LM", "ND", "RD", "RN", "RV", "SP", "V", "Z")
 _ENDINGS = ("AX", "EK", "ESH", "ITH", "OM", "OTH", "UL", "UN", "YR")
 
 
