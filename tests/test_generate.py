@@ -89,6 +89,12 @@ def test_duplicates_are_dropped_and_exhaustion_is_reported(base, monkeypatch):
         next(worlds)
 
 
+def test_no_two_worlds_get_one_name(base, monkeypatch):
+    draw = base.draw
+    monkeypatch.setattr(base, "draw", lambda seed, *args, **kw: replace(draw(seed, *args, **kw), name=f"w{seed % 3}"))
+    assert {each.world.name for each in generate("rewriting", seed=0, count=3)} == {"w0", "w1", "w2"}
+
+
 def test_the_gate_rejects_a_world_with_too_few_tasks(base, monkeypatch):
     forge, cuts = base.forge, iter([69, 70])
     monkeypatch.setattr(base, "forge", lambda world: replace(forge(world), tasks=forge(world).tasks[: next(cuts)]))

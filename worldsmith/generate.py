@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast, get_args
+from typing import get_args
 
 from worldsmith.bases import find_base
 from worldsmith.build import build_world, load_semantics
@@ -61,13 +61,15 @@ class _Order:
     difficulty: Difficulty
     split: Split | None
     unlike: tuple[Spec, ...]
-    taken: frozenset[Meaning] = frozenset()
+    taken: frozenset[Meaning | str] = frozenset()
+    """The meanings and the names of earlier worlds."""
 
 
 @dataclass(frozen=True)
 class _Delivery:
     files: dict[str, str]
     text: str
+    name: str
     meaning: Meaning
     rejected: tuple[str, ...]
 
@@ -105,12 +107,12 @@ def generate(
 
 
 def _distinct(first: _Order, count: int, executor: Executor) -> Iterator[Generated]:
-    taken: set[Meaning] = set()
+    taken: set[Meaning | str] = set()
     orders = (replace(first, index=index) for index in range(count))
     for index, delivery in enumerate(results_in_order(executor, _make, orders)):
-        if delivery.meaning in taken:
+        if delivery.meaning in taken or delivery.name in taken:
             [delivery] = results_in_order(executor, _make, [replace(first, index=index, taken=frozenset(taken))])
-        taken.add(delivery.meaning)
+        taken |= {delivery.meaning, delivery.name}
         yield Generated(world_from_files(delivery.files, "the new world"), delivery.text, delivery.rejected)
 
 
@@ -125,11 +127,11 @@ def _make(order: _Order) -> _Delivery:
         meaning = frozenset(catalogue.meanings(drawn).values())
         text = _HEADER + spec_text(drawn.spec, {rule.id: rule.words for rule in drawn.rules.values()})
         try:
-            if meaning in order.taken:
-                raise CheckFailed("duplicate: an earlier world has the same rules")
+            if meaning in order.taken or drawn.spec.name in order.taken:
+                raise CheckFailed("duplicate: an earlier world has the same rules or name")
             if meaning & excluded:
                 raise CheckFailed("unlike: it shares a rule with a known world")
-            return _Delivery(world_files(_gate(parse_spec(text))), text, meaning, tuple(rejected))
+            return _Delivery(world_files(_gate(parse_spec(text))), text, drawn.spec.name, meaning, tuple(rejected))
         except CheckFailed as refusal:
             rejected.append(str(refusal).rpartition("\n")[2])
     raise CheckFailed(
@@ -152,7 +154,7 @@ def _catalogue(name: str) -> Catalogue:
     base = find_base(name)
     if not isinstance(base, Catalogue):
         raise InputError(f"the {name} base has no catalogue to draw worlds from")
-    return cast(Catalogue, base)
+    return base
 
 
 def _specs(worlds: Iterable[str | Path | Spec | World]) -> Iterator[Spec]:

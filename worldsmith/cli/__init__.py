@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -64,6 +65,8 @@ def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    # A build makes millions of small lasting objects, and the default would scan them over and over.
+    gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
