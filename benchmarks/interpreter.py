@@ -24,7 +24,7 @@ from worldsmith.dsl.code.terms import term_text
 from worldsmith.verify.code.solver import solve
 from worldsmith.world import ProbeLimits
 
-REPEATS = 15
+REPEATS = 40
 PROBES = 500
 
 LOOP = """

@@ -312,7 +312,7 @@ class Walker:
             self.pay(len(items) // 64)
         if op == "pop" and rest:
             items[rest[0]]  # a position out of range is found before a tuple is
-        require(isinstance(items, list))
+        require(isinstance(items, list) or op == "setitem")
         if op == "insert":
             return items.insert(max(-(10**9), min(operator.index(rest[0]), 10**9)), rest[1])
         return {"append": list.append, "pop": list.pop, "setitem": operator.setitem}[op](items, *rest)

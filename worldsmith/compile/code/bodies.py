@@ -35,7 +35,7 @@ _TEMPLATES = {
     "or": "(not not ({0} or {1}))",
     "if": "({1} if {0} else {2})",
     "index": "{0}[{1}]",
-    "slice": "m.slice({all})",
+    "slice": "m.walked({0}[{1}:{2}:{3}])",
     "[]": "[{all}]",
     "()": "({all},)",
     "len": "len({0})",
@@ -121,8 +121,8 @@ class BodyCompiler:
             return self.bind(args, f"(({{0}}).insert(0, {{2}}) if {cheap} else m.insert({{0}}, 0, {{2}}))")
         if op == "pop" and len(args) == 1:
             return f"{self.opaque(args[0])}.pop()"
-        if op == "index":
-            texts = list(map(self.opaque, args))
+        if op in ("index", "slice"):
+            texts[0] = self.opaque(args[0])
         return _TEMPLATES[op].format(*texts, all=", ".join(texts))
 
     def arithmetic(self, op: str, left: Code, right: Code) -> str:

@@ -1,7 +1,7 @@
 """The state of one run, and the core functions whose work grows with their arguments.
 
 Each charges fuel before it works; docs/aliencode.md has the table of costs. Given values of the wrong type,
-they raise one of NATIVE_ERRORS, as the inline arithmetic does.
+they raise one of NATIVE_ERRORS, as the inline arithmetic does. The busiest spell out `charge`, to save a call.
 """
 
 from __future__ import annotations
@@ -78,7 +78,7 @@ class Machine:
 
     def walked(self, items: Any) -> Any:
         """Charge for one pass over a sequence."""
-        self.fuel -= len(items)  # `charge`, without the call: every SWEEP comes through here
+        self.fuel -= len(items)
         if self.fuel < 0:
             raise out_of_fuel()
         return items
@@ -120,8 +120,9 @@ class Machine:
         return kept
 
     def insert(self, items: Any, position: Any, item: Any) -> None:
-        if len(items) >= MOVES_PER_FUEL:
-            self.charge(len(items) // MOVES_PER_FUEL)
+        self.fuel -= len(items) // MOVES_PER_FUEL
+        if self.fuel < 0:
+            raise out_of_fuel()
         try:
             items.insert(position, item)
         except OverflowError:
