@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.bench.toy import BASE, RULES, ToyScientist
+from tests.bench.toy import BASE, RULES, ToyScientist, toy_world
 from tests.report import scripted
 from worldsmith.bench.runner import bench
 from worldsmith.bench.settings import Settings
@@ -84,6 +84,12 @@ def test_a_public_report_holds_nothing_of_the_world(cli, tmp_path):
     secrets += ["leaky", "what is", "ANSWER", "band 1", "Exam 1", packed]
     assert [secret for secret in secrets if secret.encode() in public] == []
     assert packed.encode() in private and b"rule 8" in public
+
+
+def test_no_id_is_repeated_in_the_page(run):
+    worlds = [toy_world(count, f"toy{count}") for count in (4, 5)]
+    ids = re.findall(r' id="([^"]+)"', make_report(run(scripted.IgnoresB, worlds)).to_html())
+    assert len(ids) == len(set(ids)) > 20
 
 
 def test_a_public_report_has_the_same_scores(run):

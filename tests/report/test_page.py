@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.bench.toy import toy_world
 from tests.report import scripted
 from worldsmith.report import make_report
 
@@ -83,6 +84,17 @@ def test_markup_in_replies_names_and_rules_stays_text_on_a_phone(hostile_run, tm
         expect(viewer.locator(".task pre").last).to_contain_text(scripted.MARKUP)
         assert page.evaluate("[window.hit, document.images.length, document.scripts.length]") == [None, 0, 2]
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_with_many_worlds_a_reader_picks_one(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("worldsmith.report.page.DRAWN_ENTRIES", 1)
+    worlds = [toy_world(count, f"toy{count}") for count in range(4, 9)]
+    with opened(make_report(run(worlds=worlds, milestones="ends")).write_page(tmp_path)) as page:
+        expect(page.locator("#findings")).to_contain_text("averages 100.0% (95% interval 47.8 to 100.0)")
+        expect(page.get_by_text("toy4: % right of 4 tasks")).to_be_visible()
+        page.get_by_label("World", exact=True).select_option("toy7")
+        expect(page.get_by_text("toy7: % right of 7 tasks")).to_be_visible()
+        expect(page.get_by_text("toy4: % right of 4 tasks")).to_be_hidden()
 
 
 def test_a_public_page_works_without_transcripts(run, tmp_path):

@@ -102,6 +102,16 @@ def test_a_run_cut_short_anywhere_gives_no_score_and_no_rank(run, kept, tmp_path
     assert "scientist [incomplete]" in (report.to_html() if kept in (0, 0.6) else str(report))
 
 
+def test_an_incomplete_world_marks_the_mean_across_worlds(run):
+    folder = run(["scientist", "naive"], [toy_world(count, f"toy{count}") for count in (4, 5, 6)], milestones="ends")
+    next(folder.glob("journal/toy4.scientist.*")).unlink()
+    report = make_report(folder)
+    rows = [[cell.text for cell in row[:4]] for row in report.tables[0].rows]
+    assert rows == [["naive", "autonomous", "1", "3"], ["scientist [incomplete]", "autonomous", "-", "2"]]
+    found = report.compare("scientist", "naive")
+    assert (found.complete, found.left_out, found.wins) == (False, ("toy4: scientist is incomplete",), 2)
+
+
 def test_a_final_exam_is_shown_marked_and_not_ranked(run, tmp_path):
     with Exam.saved(toy_world(), tmp_path / "played", explorer="me") as exam:
         exam.probe("A 1")

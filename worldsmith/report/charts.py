@@ -14,7 +14,7 @@ from worldsmith.report.intervals import Interval
 from worldsmith.report.leaderboard import Overall
 from worldsmith.report.records import STATES, Arena, State
 from worldsmith.report.results import Result, Results
-from worldsmith.report.wording import amount, dollars, percent
+from worldsmith.report.wording import amount, counted, dollars, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,9 +43,11 @@ def charts_of(results: Results, arenas: Sequence[Arena]) -> Iterator[Chart]:
     for arena in arenas:
         leading, everything = results.leading(arena), results.within(arena)
         varied = any(result.noise.trajectory_range or result.noise.answer_range for result in leading)
+        built_in = all(r.entry.model in arena.built_in and not r.spending.requests for r in leading)
+        curves = "built-in explorers, not language models" if built_in else "mean learning curves"
         kinds: Sequence[tuple[str, str, Callable[[Sequence[Result], Sheet], None], list[Result]]] = (
             ("leaderboard", "last milestone", _leaderboard, leading),
-            ("curves", "mean learning curves", partial(_curves, models), [r for r in leading if len(r.curve) > 1]),
+            ("curves", curves, partial(_curves, models), [r for r in leading if len(r.curve) > 1]),
             (
                 "noise",
                 "spread against noise",
@@ -76,7 +78,10 @@ def charts_of(results: Results, arenas: Sequence[Arena]) -> Iterator[Chart]:
 
 
 def _overall(rows: Sequence[Overall], sheet: Sheet) -> None:
-    axes = sheet.rows([row.model for row in rows], "% right")
+    names = [
+        row.name if row.rank or not row.complete else f"{row.name} [{counted(row.worlds, 'world')}]" for row in rows
+    ]
+    axes = sheet.rows(names, "% right")
     _scores(axes, [(row.mean, row.by_world, row.interval) for row in rows], "world")
     sheet.figures([percent(row.mean) for row in rows])
     sheet.legend()
@@ -108,16 +113,16 @@ def _scores(axes: Axes, rows: Sequence[tuple[float | None, Sequence[float], Inte
     label = "95% interval"
     for row, (_, _, interval) in enumerate(rows):
         if interval:
-            axes.plot([100 * end for end in interval], [row, row], color="#a9c4dc", linewidth=6, label=label)
+            axes.plot([100 * end for end in interval], [row, row], color=ACCENT, linewidth=2.5, label=label, zorder=5)
             label = ""
     _samples(axes, [samples for _, samples, _ in rows], sample)
     if means := [(100 * mean, row) for row, (mean, _, _) in enumerate(rows) if mean is not None]:
-        axes.plot(*zip(*means, strict=True), "D", color=ACCENT, markersize=6, label="mean", zorder=5)
+        axes.plot(*zip(*means, strict=True), "D", color=ACCENT, mec="white", markersize=7.5, label="mean", zorder=6)
 
 
 def _samples(axes: Axes, rows: Sequence[Sequence[float]], label: str) -> None:
     if places := [(100 * score, row) for row, scores in enumerate(rows) for score in scores]:
-        axes.plot(*zip(*places, strict=True), "|", color=INK, markersize=13, label=label, zorder=4)
+        axes.plot(*zip(*places, strict=True), "|", color=INK, alpha=0.55, markersize=13, label=label, zorder=4)
 
 
 def _curves(models: Sequence[str], results: Sequence[Result], sheet: Sheet) -> None:

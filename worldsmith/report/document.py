@@ -23,6 +23,7 @@ from worldsmith.report.results import Results, analyse
 from worldsmith.report.tables import Table, tables_of
 
 REPORT_FORMAT = 1
+_WORLDS_IN_FULL = 4
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Report:
     def to_html(self) -> str:
         from worldsmith.report.page import page_html
 
-        return page_html(self.results, self.findings, self._brief)
+        return page_html(self.results, self.findings, self.tables)
 
     def to_markdown(self) -> str:
         return markdown_text(self.findings, self.warnings, self._brief)
@@ -136,7 +137,11 @@ class Report:
         return written
 
     def __str__(self) -> str:
-        return "\n\n".join(["\n".join(map(one_line, self.findings)), *map(terminal_text, self._brief)]).lstrip()
+        parts, tables = ["\n".join(map(one_line, self.findings))], self._brief
+        if len(self.results.study.arenas) > _WORLDS_IN_FULL:
+            tables = [table for table in tables if table.name in ("overall", "differences", "leaderboard")]
+            parts.append("With this many worlds, only the leaderboards follow. Every other form has all the tables.")
+        return "\n\n".join([*parts, *map(terminal_text, tables)]).lstrip()
 
     def __repr__(self) -> str:
         return f"<Report of {len(self.results.all)} results{'' if self.complete else ', incomplete'}>"

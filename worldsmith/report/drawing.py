@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import io
 import re
+import textwrap
 import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -58,12 +59,12 @@ _STYLE = {
     "hatch.linewidth": 0.6,
     "legend.frameon": False,
     "legend.fontsize": 8.5,
-    "svg.hashsalt": "worldsmith",
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }
-_LONGEST_NAME = 30
+_LINE = 32
 _WIDTH, _EDGE, _TITLE, _LEGEND_ROW, _AXIS, _STRIP = 5.0, 0.12, 0.4, 0.2, 0.5, 0.17
+_TITLE_LINE, _TITLE_CHARACTER = 0.17, 0.088
 # matplotlib's settings are global.
 _DRAWING = threading.Lock()
 
@@ -86,7 +87,9 @@ class Chart:
         undated = (
             {"Date": None, "Creator": None, "Format": None, "Type": None} if form == "svg" else {"CreationDate": None}
         )
-        with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
+        # Ids must differ between charts: a browser does not draw a pattern that is defined in a hidden one.
+        salt = {"svg.hashsalt": one_line(f"{self.name} {self.title}")}
+        with _DRAWING, style.context(["default", _STYLE, salt]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from")
             figure = Figure()
             self.draw(Sheet(figure, self.title))
@@ -112,7 +115,8 @@ class Sheet:
         legend_rows: int = 1,
     ) -> Axes:
         """A named row for each thing, against a scale of 0 to 100."""
-        names = list(map(_short, names))
+        names = list(map(_wrapped, names))
+        pitch = max(pitch, 0.36) if any("\n" in name for name in names) else pitch
         left = 0.12 + max(map(_inches, names))
         axes = self._frame(width, pitch * len(names), left, 0.8 if margin == 0 else 0.5, legend_rows, _AXIS)
         axes.set_yticks(range(len(names)), names)
@@ -124,8 +128,10 @@ class Sheet:
         self, last: int, *, ends: Sequence[tuple[float, str]] = (), strips: int = 0, width: float = _WIDTH
     ) -> Axes:
         """Accuracy against milestones, with room for a name at each of `ends` and for `strips` below."""
-        height = max(2.3, 0.19 * len(ends)) if ends else 1.6
-        self._ends = _spaced([(level, _short(name)) for level, name in ends], 108 * 0.17 / height)
+        ends = [(level, _wrapped(name)) for level, name in ends]
+        gap = 0.33 if any("\n" in name for _, name in ends) else 0.17
+        height = max(2.3, 1.1 * gap * len(ends)) if ends else 1.6
+        self._ends = _spaced(ends, 108 * gap / height)
         right = 0.45 + max(_inches(name) for _, name in self._ends) if ends else 0.1
         below = 0.45 + _STRIP * strips if strips else 0.28
         axes = self._frame(width, height, 0.55, right, 1 if ends else 0, below)
@@ -161,20 +167,20 @@ class Sheet:
 
     def legend(self, columns: int = 5) -> None:
         if self._axes.get_legend_handles_labels()[0]:
-            corner = (_EDGE, self._figure.get_figheight() - _TITLE + 0.04)
+            corner = (_EDGE, self._figure.get_figheight() - self._head + 0.04)
             spacing = {"borderpad": 0, "borderaxespad": 0, "columnspacing": 1.2, "handletextpad": 0.4}
             place = {"bbox_to_anchor": corner, "bbox_transform": self._figure.dpi_scale_trans}
             self._axes.legend(loc="upper left", ncols=columns, handlelength=1.4, **place, **spacing)
 
     def _frame(self, width: float, height: float, left: float, right: float, legend_rows: int, below: float) -> Axes:
-        """A long name or title widens the figure, so that nothing is cut off."""
-        title = one_line(self._title)
-        title = title if len(title) <= 90 else f"{title[:50]}…{title[-39:]}"
-        width = max(width, left + right + 2.4, 1.26 * _inches(title) + 2 * _EDGE)
-        total = height + _TITLE + _LEGEND_ROW * legend_rows + below + 0.05
+        """A long name widens the figure and a long title wraps, so that nothing is cut off."""
+        width = max(width, left + right + 2.4)
+        lines = textwrap.wrap(one_line(self._title), int((width - 2 * _EDGE) / _TITLE_CHARACTER))
+        self._head = _TITLE + _TITLE_LINE * (len(lines) - 1)
+        total = height + self._head + _LEGEND_ROW * legend_rows + below + 0.05
         self._size = (width - left - right - 2 * _EDGE, height)
         self._figure.set_size_inches(width, total)
-        self._figure.text(_EDGE / width, 1 - 0.24 / total, title, weight="bold", size=10)
+        self._figure.text(_EDGE / width, 1 - 0.13 / total, "\n".join(lines), weight="bold", size=10, va="top")
         self._axes = self._figure.add_axes(
             ((_EDGE + left) / width, below / total, self._size[0] / width, height / total)
         )
@@ -205,18 +211,24 @@ def _spaced(ends: Sequence[tuple[float, str]], gap: float) -> list[tuple[float, 
     return [(levels[position], name) for position, (_, name) in enumerate(ends)]
 
 
-def _short(name: str) -> str:
-    """Cut the middle of a long name, and never its marks."""
-    head, bracket, marks = one_line(name).rpartition(" [")
-    head, marks = (head, bracket + marks) if len(marks) < _LONGEST_NAME and head else (one_line(name), "")
-    return (head if len(head) <= _LONGEST_NAME else f"{head[:11]}…{head[12 - _LONGEST_NAME :]}") + marks
+def _wrapped(name: str) -> str:
+    """On one line or two. A name that is longer still loses its middle, so that it keeps its marks."""
+    name = one_line(name)
+    if len(name) <= _LINE:
+        return name
+    if len(name) > 2 * _LINE:
+        name = f"{name[: _LINE - 1]}…{name[-_LINE:]}"
+    breaks = [found.end() for found in re.finditer(r"[ /:-]", name) if len(name) - _LINE <= found.end() <= _LINE]
+    at = min(breaks, key=lambda end: abs(2 * end - len(name)), default=(len(name) + 1) // 2)
+    return f"{name[:at].rstrip()}\n{name[at:]}"
 
 
 def _inches(text: str) -> float:
     from matplotlib.font_manager import FontProperties
     from matplotlib.textpath import text_to_path
 
-    return text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0] / 72
+    measure = text_to_path.get_text_width_height_descent
+    return max(measure(line, FontProperties(), ismath=False)[0] for line in text.split("\n")) / 72
 
 
 def _tidied(svg: str) -> str:

@@ -13,10 +13,15 @@ from worldsmith.report.results import Result, Results
 from worldsmith.report.wording import amount, chance, counted, dollars, listed, percent, signed, span
 
 _WORLDS_NAMED = 3
+_CONTROLS = {
+    "no-feedback": "with no feedback",
+    "fixed-probes": "with fixed probes",
+    "sequential": "with practice tasks",
+}
 _LOSSES: dict[State, str] = {
-    "unexposed": "were never exposed by a probe",
-    "unreported": "were exposed but not reported",
-    "unused": "were reported but not used",
+    "unexposed": "never exposed by a probe",
+    "unreported": "exposed but not reported",
+    "unused": "reported but not used",
 }
 
 
@@ -28,6 +33,7 @@ def findings_of(results: Results) -> list[str]:
     if len(study.arenas) <= _WORLDS_NAMED or not results.overall:
         for arena in study.arenas[:_WORLDS_NAMED]:
             sentences += _standing(arena, results.leading(arena))
+    sentences += _controls(results)
     for tell in (_lost_rules, _knowledge, _bottlenecks, _spread, _regressions):
         sentences += tell(settled)
     return [*sentences, *_sampling(results), *_cost(results)]
@@ -94,16 +100,28 @@ def _standing(arena: Arena, results: Sequence[Result]) -> Iterator[str]:
     yield sentence + (f". The floor, from {how}, is {percent(floor)}%." if floor else ".")
 
 
+def _controls(results: Results) -> Iterator[str]:
+    """For the first world's leader, among those that explored there and also ran a control."""
+    within = [result for result in results.within(results.study.arenas[0]) if result.entry.comparable]
+    for result in (r for r in within if r.entry.condition == "autonomous" and r.entry.model != ORACLE):
+        entry = result.entry
+        own = (r for r in within if r.entry.model == entry.model and r.entry.condition in _CONTROLS)
+        if others := listed(f"{percent(r.score.median)}% {_CONTROLS[r.entry.condition]}" for r in own):
+            median = f"{percent(result.score.median)}% with its own probes"
+            yield f"The median of {entry.name} in {entry.arena.label} is {median}, against {others}."
+            return
+
+
 def _lost_rules(results: Sequence[Result]) -> Iterator[str]:
     """Among explorers that probed, since one that never does loses every rule in the same dull way."""
     probing = [result for result in results if result.losses and result.probes]
     ends = [state for result in probing for trace in result.entry.traces for state in trace.final.states.values()]
     lost = sorted(((ends.count(state), state) for state in _LOSSES if state in ends), reverse=True)
     if lost:
-        total = sum(count for count, _ in lost)
-        parts = listed(f"{100 * count / total:.0f}% {_LOSSES[state]}" for count, state in lost)
-        who = listed(dict.fromkeys(result.entry.name for result in probing), 3)
-        yield f"Over their trajectories, {who} lost {total:,} of {len(ends):,} chances to learn a rule: {parts}."
+        parts = listed(f"{count:,} {_LOSSES[state]}" for count, state in lost)
+        total, trajectories = sum(count for count, _ in lost), sum(len(result.entry.traces) for result in probing)
+        who = counted(trajectories, "trajectory")
+        yield f"{who} with probes lost {total:,} of {len(ends):,} rules in all: {parts}."
 
 
 def _knowledge(results: Sequence[Result]) -> Iterator[str]:

@@ -14,6 +14,8 @@ from worldsmith.report.ranking import ranks, sign, spearman
 from worldsmith.report.records import Arena, Entry, Tally
 
 STATISTICS = ("best", "mean", "median", "worst")
+CORRELATED_WORLDS = 12
+"""Pairs grow as the square of the worlds, so only this many are set against each other."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,14 @@ class Overall:
     by_world: tuple[float, ...]
     standard_error: float | None
     interval: Interval | None
+    complete: bool
+    """If not, its incomplete worlds were left out."""
     rank: int | None = None
     """Only for explorers that have completed every world."""
+
+    @property
+    def name(self) -> str:
+        return self.model if self.complete else f"{self.model} [incomplete]"
 
 
 @dataclass(frozen=True)
@@ -154,19 +162,21 @@ def overall(entries: Sequence[Entry], condition: str) -> list[Overall]:
     for board in boards.values():
         for model, entry in board.items():
             means[model].append(statistics.mean(entry.finals))
-    rows = [
-        Overall(model, condition, len(own), statistics.mean(own), tuple(own), standard_error(own), mean_interval(own))
-        for model, own in means.items()
-    ]
-    rows.sort(key=lambda row: (row.worlds < len(boards), -row.mean))
-    whole = [row for row in rows if row.worlds == len(boards)]
+    unfinished = {e.model for e in entries if e.condition == condition and e.style == "forks" and not e.complete}
+    rows = []
+    for model, own in means.items():
+        figures = (statistics.mean(own), tuple(own), standard_error(own), mean_interval(own))
+        rows.append(Overall(model, condition, len(own), *figures, complete=model not in unfinished))
+    rows.sort(key=lambda row: (row.worlds < len(boards) or not row.complete, -row.mean))
+    whole = [row for row in rows if row.worlds == len(boards) and row.complete]
     places = ranks([row.mean for row in whole])
     return [replace(row, rank=place) for row, place in zip(whole, places, strict=True)] + rows[len(whole) :]
 
 
 def correlations(entries: Sequence[Entry], condition: str) -> list[Correlation]:
     found = []
-    for (one, first), (other, second) in combinations(by_world(entries, condition).items(), 2):
+    boards = list(by_world(entries, condition).items())
+    for (one, first), (other, second) in combinations(boards[:CORRELATED_WORLDS], 2):
         pairs = [(first[model].finals, second[model].finals) for model in first if model in second]
         if len(pairs) >= 3:
             sides = list(zip(*pairs, strict=True))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
@@ -41,12 +42,14 @@ def page_html(results: Results, findings: Sequence[str], tables: Sequence[Table]
         lstrip_blocks=True,
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
+    leads = {arena.label: results.within(arena)[0].entry.condition for arena in study.arenas}
     numbers = {result.entry: number for number, result in enumerate(results.all)}
     return environment.get_template("page.html").render(
         results=results,
         study=study,
         findings=findings,
-        tables=tables,
+        tables={(part.name, part.world): part for table in tables for part in _parts(table, leads)},
+        kinds={table.name for table in tables},
         charts=charts,
         drawn=drawn,
         numbers=numbers,
@@ -61,6 +64,18 @@ def page_html(results: Results, findings: Sequence[str], tables: Sequence[Table]
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _parts(table: Table, leads: Mapping[str, str]) -> Iterator[Table]:
+    """A chart shows one condition, so the table beside it does too. The others go in a table of their own."""
+    if table.world is None or table.name in ("conditions", "learning", "ranks"):
+        yield table.brief
+        return
+    lead = leads[table.world]
+    if rows := tuple(row for row in table.rows if row[1].text == lead):
+        yield replace(table, rows=rows).brief
+    if rows := tuple(row for row in table.rows if row[1].text != lead):
+        yield replace(table, name=f"other {table.name}", title=f"{table.title}, under other conditions", rows=rows)
 
 
 def _viewer_data(results: Results) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from worldsmith.bench.explorers import ORACLE
 from worldsmith.bench.journal import Key
 from worldsmith.bench.manifest import Style, WorldEntry
 from worldsmith.bench.runs import Run, Trajectory
@@ -95,6 +96,7 @@ class _Reader:
             budget=place.budget,
             rules=tuple(rules.values()),
             floors=tracer.floors,
+            built_in=(*doctor.world.base.explorers, ORACLE),
             key=pack_world(doctor.world, place.tasks) if self._room else "",
         )
         self._room = max(0, self._room - len(arena.key))

@@ -63,6 +63,8 @@ class Arena:
     rules: tuple[HiddenRule, ...]
     floors: Mapping[str, float]
     """What can be scored without learning a rule, by how."""
+    built_in: tuple[str, ...] = ()
+    """The names of its base's own explorers."""
     key: str = ""
     """Its tasks and rules, packed for the page, or empty in a report without transcripts."""
 

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import groupby, pairwise
 from typing import Any
 
 from worldsmith.bench.runs import Spending
@@ -92,8 +93,12 @@ class Results:
     comparisons: tuple[Comparison, ...]
     """Each explorer against the next in rank."""
 
+    @cached_property
+    def _by_arena(self) -> dict[Arena, list[Result]]:
+        return {arena: list(results) for arena, results in groupby(self.all, lambda result: result.entry.arena)}
+
     def within(self, arena: Arena) -> list[Result]:
-        return [result for result in self.all if result.entry.arena is arena]
+        return self._by_arena[arena]
 
     def leading(self, arena: Arena) -> list[Result]:
         """The arena's results under its first condition."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from worldsmith.bench.explorers import ORACLE
 from worldsmith.report.analyses import Learning
 from worldsmith.report.intervals import FEWEST, Interval
-from worldsmith.report.leaderboard import STATISTICS, Comparison
+from worldsmith.report.leaderboard import CORRELATED_WORLDS, STATISTICS, Comparison
 from worldsmith.report.records import STATES, Arena, Trace
 from worldsmith.report.results import Result, Results
 from worldsmith.report.wording import MISSING, amount, chance, dollars, listed, percent, signed, span
@@ -42,7 +42,7 @@ class Table:
 
     @property
     def caption(self) -> str:
-        return self.title if self.world is None else f"{self.world}: {self.title}"
+        return self.title if self.world is None else f"{self.world}: {self.title[0].lower()}{self.title[1:]}"
 
     @property
     def brief(self) -> Table:
@@ -80,7 +80,7 @@ def comparison_table(comparison: Comparison) -> Table:
 def _overall(results: Results) -> Table:
     rows = tuple(
         (
-            *map(_text, (row.model, row.condition)),
+            *map(_text, (row.name, row.condition)),
             _count(row.rank),
             _count(row.worlds),
             _share(row.mean),
@@ -105,13 +105,14 @@ def _correlations(results: Results) -> Table:
         for found in results.correlations
     )
     headers = ("world", "other world", "explorers", "by best", "by mean")
-    return Table("correlations", "Spearman's correlation between worlds", headers, rows, 2)
+    notes = (f"For the first {CORRELATED_WORLDS} worlds.",) * (len(results.study.arenas) > CORRELATED_WORLDS)
+    return Table("correlations", "Spearman's correlation between worlds", headers, rows, 2, notes=notes)
 
 
 def _comparisons(comparisons: Sequence[Comparison]) -> Table:
     rows = tuple(
         (
-            *map(_text, (found.first, found.second)),
+            *map(_text, (found.first, found.second + ("" if found.complete else " [incomplete worlds left out]"))),
             _change(found.difference),
             _interval(found.interval),
             *map(_count, (found.wins, found.ties, found.losses)),

@@ -157,6 +157,16 @@ function saveChart(node) {
 
 for (const node of document.querySelectorAll("[data-save]")) node.addEventListener("click", () => saveChart(node));
 
+const picker = document.getElementById("world");
+if (picker) {
+  const pick = () => {
+    for (const part of document.querySelectorAll("[data-world]")) part.hidden = Number(part.dataset.world) !== picker.selectedIndex;
+  };
+  picker.addEventListener("change", pick);
+  addEventListener("pageshow", pick);
+  pick();
+}
+
 const viewer = document.getElementById("viewer");
 if (viewer) {
   const data = JSON.parse(document.getElementById("data").textContent);
