@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 from random import Random
 from typing import get_args
@@ -20,9 +21,10 @@ from worldsmith.dsl.logic.formulas import ARITY, parse_sequent
 from worldsmith.dsl.logic.parser import clash, parse_rule
 from worldsmith.dsl.logic.rules import GuardKind
 from worldsmith.forge.logic.catalogue import catalogue
-from worldsmith.forge.logic.sequents import random_valid
+from worldsmith.forge.logic.sequents import aimed_at, random_valid
 from worldsmith.verify.logic.bank import Bank, heyting_algebras
 from worldsmith.verify.logic.certificate import Algebra, Certificate, Image, certifies
+from worldsmith.verify.logic.grounding import Tier
 from worldsmith.verify.logic.prover import CHEAP_TIERS, prove
 from worldsmith.verify.logic.solver import Solver
 
@@ -81,6 +83,36 @@ def test_no_sequent_that_an_accepted_proof_reaches_has_a_certificate():
             assert found is None or not certifies(calculus, sequent, found), sequent
     assert kinds == set(get_args(GuardKind))
     assert totals["certified"] > 20 and totals["reached"] > 200
+
+
+def stricter(patch):
+    """The rule one notch tighter; None is its absence."""
+    if patch.kind == "allows":
+        return None
+    [guard] = patch.guards
+    if guard.bound > (guard.kind == "uses"):
+        return replace(patch, guards=(replace(guard, bound=guard.bound - 1),))
+    return replace(patch, kind="off", guards=())
+
+
+@pytest.mark.parametrize("kind", ["head", "depth", "uses", "premise"])
+def test_a_certificate_from_a_slightly_stricter_world_never_passes_for_a_provable_sequent(kind):
+    random, near_misses = Random(4), 0
+    shelf = [p for p in PATCHES if [g.kind for g in p.guards] == [kind] and p.target != "reit"]
+    if kind == "depth":
+        # Deeper bounds need larger algebras than a quick search finds.
+        shelf = [p for p in shelf if p.kind == "requires" and p.guards[0].bound == 1]
+    for patch in random.sample(shelf, 8):
+        others = {"LEM": parse_rule("LEM off", Names())} if patch.target != "LEM" else {}
+        tight = stricter(patch)
+        calculus, strict = Calculus(others | {"R": patch}), Calculus(others | ({"R": tight} if tight else {}))
+        bank, solver = Bank(strict), Solver(strict, 4, 4) if kind == "depth" else Solver(strict, 3, 2)
+        for sequent in [aimed_at(random, tight or patch) for _ in range(10)]:
+            proof = prove(calculus, sequent, [Tier.NORMAL])
+            if proof and check(strict, proof) and (found := bank.find(sequent) or solver.find(sequent, 1000)):
+                near_misses += certifies(strict, sequent, found)
+                assert not certifies(calculus, sequent, found), (patch.text(), sequent)
+    assert near_misses >= 3
 
 
 def closure_by_definition(calculus, algebra, atom_values, start, case):

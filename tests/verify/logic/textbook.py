@@ -1,7 +1,7 @@
-"""Classically valid problems of 25 to 45 connectives, of the kinds that logic textbooks set."""
+"""Classically valid problems of 20 to 40 connectives, of the kinds that logic textbooks set."""
 
 from functools import reduce
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from worldsmith.dsl.logic.formulas import Sequent
 
@@ -14,6 +14,10 @@ def _joined(connective, formulas):
     return reduce(lambda a, b: (connective, a, b), formulas)
 
 
+def _twice_denied(a):
+    return _not(_not(a))
+
+
 def _not(a):
     return ("NOT", a)
 
@@ -23,6 +27,7 @@ _FIVE, _EIGHT = _CHAIN[:5], _CHAIN[:8]
 _SEATS = [[f"s{pigeon}{hole}" for hole in range(2)] for pigeon in range(3)]
 _SHARED = [("AND", _SEATS[a][hole], _SEATS[b][hole]) for hole in range(2) for a, b in ((0, 1), (0, 2), (1, 2))]
 _LINKS = [("IMPL", a, b) for a, b in pairwise(_CHAIN)]
+_THREE = [("AND", "p", ("NOT", "q")), ("OR", "q", ("NOT", "r")), ("IMPL", "r", ("NOT", "s"))]
 _SPREAD = ("AND", ("OR", "p", "q"), ("OR", "r", "s"))
 _GATHERED = _joined("OR", [("AND", a, b) for a in "pq" for b in "rs"])
 
@@ -35,9 +40,14 @@ PROBLEMS = {
         (_joined("OR", _EIGHT), *(("IMPL", a, f"q{a}") for a in _EIGHT)), _joined("OR", [f"q{a}" for a in _EIGHT])
     ),
     "three pigeons in two holes": Sequent(
-        (_joined("AND", [_joined("OR", seats) for seats in _SEATS]), *map(_not, _SHARED[1:])), _SHARED[0]
+        (),
+        (
+            "IMPL",
+            _joined("AND", [_joined("OR", seats) for seats in _SEATS]),
+            _joined("OR", map(_twice_denied, _SHARED)),
+        ),
     ),
-    "equivalence is associative": Sequent((_iff(_iff("p", "q"), "r"),), _iff("p", _iff("q", "r"))),
-    "two of three agree": Sequent((), _joined("OR", [_iff("p", "q"), _iff("q", "r"), _iff("r", "p")])),
+    "equivalence is associative": Sequent((), _iff(_iff(_iff("p", "q"), "r"), _iff("p", _iff("q", "r")))),
+    "two of three agree": Sequent((), _joined("OR", [_iff(a, b) for a, b in combinations(_THREE, 2)])),
     "contraposition of an equivalence": Sequent((), _iff(_iff("p", "q"), _iff(_not("q"), _not("p")))),
 }
