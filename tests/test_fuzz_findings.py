@@ -33,3 +33,10 @@ def test_only_the_end_of_a_huge_rule_report_is_read():
     filler = "# aside\n" * (MAX_REPORT_CHARACTERS // 8)
     report = load_semantics("aliencode").grade_report(f"```\nAPEX -> min\n{filler}SHATTER -> mul\n```")
     assert report.found == ("R02",)
+
+
+def test_an_explorer_is_told_when_its_rule_report_was_cut(aliencode):
+    reply = "```\n" + "# aside\n" * (MAX_REPORT_CHARACTERS // 8) + "SHATTER -> mul\n```"
+    grade = aliencode.semantics.grade_report(reply)
+    assert grade.found == ("R02",)
+    assert "only the last 30,000 characters" in grade.unparsed[0]

@@ -12,7 +12,7 @@ from worldsmith.dsl.code.language import Language
 from worldsmith.dsl.code.rules import CodeRule, base_entries, parse_rule
 from worldsmith.dsl.code.terms import term_text
 from worldsmith.errors import SpecError
-from worldsmith.replies import fenced_blocks, visible
+from worldsmith.replies import fenced_blocks, last_block, visible
 from worldsmith.verify.code.equivalence import compare
 from worldsmith.world import Match, ReportGrade
 
@@ -123,6 +123,8 @@ def grade_report(reply: str, rules: Mapping[str, CodeRule], language: Language) 
 @lru_cache(maxsize=256)
 def _grade(reply: str, rules: tuple[tuple[str, CodeRule], ...], language: Language) -> ReportGrade:
     report = read_report(reply, language.names)
+    if len(last_block(reply) or "") > MAX_REPORT_CHARACTERS:
+        report.unparsed.insert(0, f"only the last {MAX_REPORT_CHARACTERS:,} characters of the report were read")
     reported = Language.of(report.claims, language.names)
     matches: dict[str, Match] = {}
     claims = {}

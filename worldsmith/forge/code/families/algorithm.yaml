@@ -12,7 +12,7 @@
         SET i AS SHATTER(i, 1)
         SET j AS WEAVE(j, 1)
     DELIVER YES
-- name: inversions
+- name: count_pairs_by_order
   about: [PLUCK]
   vary: {"op, how": "OVER, greater than | AKIN, equal to | BENEATH, less than or equal to"}
   inputs: {xs: list 2..8 of 0..4}
@@ -76,7 +76,7 @@
         IMPRINT(xs, j, item)
         SET i AS SHATTER(i, 1)
     DELIVER xs
-- name: merge
+- name: nth_of_both
   about: [PLUCK]
   vary: {"k, nth": "2, second | 3, third | 4, fourth"}
   inputs: {xs: sorted list 4..6 of -20..20, ys: sorted list 4..6 of -20..20}
