@@ -23,7 +23,7 @@ def _row(entry: Entry, names: Mapping[str, str]) -> str:
     rule = entry.rule
     name, words = names.get(rule.target, rule.target), term_words(rule.body)
     notes = {
-        "gather": f"`{name}(a, b, ...)`, with two or more arguments, is short for `{name}` of a list of them as written.",
+        "gather": f"`{name}(a, b, ...)`, with two or more arguments, takes them as its list, in the order written.",
         "from-zero": f"`{name}(b)` is short for `{name}(a, b)` with the value 0 for a.",
     }
     gathered = f", where {rule.parameters[0]} is the list of its arguments, of which there may be any number"
