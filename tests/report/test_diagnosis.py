@@ -34,6 +34,17 @@ def test_a_sound_explorer_loses_nothing_and_each_discovery_is_dated(run):
     assert states_of(result, "R5") == ["unexposed"] * 3 + ["used"] * 2
 
 
+def test_the_findings_say_what_the_run_shows(run):
+    assert make_report(run(scripted.NeverProbesC)).findings == (
+        "In toy, NeverProbesC goes from 0.0% before exploring to 87.5% and reports 7 of 8 hidden rules right.",
+        "The largest step, to M1, is 29% of the gain.",
+        "1 trajectory with probes lost 1 of 8 rules in all: 1 never exposed by a probe.",
+        "Explorers that found only some rules got 100.0% right on tasks whose rules they had all reported, and 0.0% on "
+        "the rest.",
+        "With 1 trajectory a world, no 95% interval can be given; that takes 5 trajectories or 5 worlds.",
+    )
+
+
 def test_an_operation_that_is_never_probed_is_never_exposed(run):
     result = only_result(run(scripted.NeverProbesC))
     assert lost(result) == {"R3": "unexposed"}

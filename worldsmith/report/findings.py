@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import statistics
 from collections.abc import Iterator, Sequence
 
 from worldsmith.bench.explorers import ORACLE
@@ -34,7 +35,7 @@ def findings_of(results: Results) -> list[str]:
         for arena in study.arenas[:_WORLDS_NAMED]:
             sentences += _standing(arena, results.leading(arena))
     sentences += _controls(results)
-    for tell in (_lost_rules, _knowledge, _bottlenecks, _spread, _regressions):
+    for tell in (_steps, _lost_rules, _knowledge, _bottlenecks, _spread, _regressions):
         sentences += tell(settled)
     return [*sentences, *_sampling(results), *_cost(results)]
 
@@ -110,6 +111,17 @@ def _controls(results: Results) -> Iterator[str]:
             median = f"{percent(result.score.median)}% with its own probes"
             yield f"The median of {entry.name} in {entry.arena.label} is {median}, against {others}."
             return
+
+
+def _steps(results: Sequence[Result]) -> Iterator[str]:
+    climbs = [found for result in results for found in result.learning if found.largest_step_share is not None]
+    if climbs:
+        share = statistics.median(found.largest_step_share or 0 for found in climbs)
+        step = statistics.mode(found.largest_step for found in climbs)
+        if len(climbs) == 1:
+            yield f"The largest step, to M{step}, is {share:.0%} of the gain."
+        else:
+            yield f"A trajectory's largest step, most often the one to M{step}, is a median {share:.0%} of its gain."
 
 
 def _lost_rules(results: Sequence[Result]) -> Iterator[str]:
