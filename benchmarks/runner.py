@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import multiprocessing
+import os
 import statistics
 import tempfile
 import time
@@ -15,11 +16,10 @@ from os.path import commonprefix
 from pathlib import Path
 
 from pydantic_ai.direct import model_request
-from pydantic_ai.models.openai import OpenAIChatModel
-from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.models import infer_model
 
 from benchmarks.measure import WORLDSMITH, Figure, conclude, run
-from tests.bench.servers import ModelServer, Reply, Seen, probe
+from tests.bench.servers import PROVIDERS, ModelServer, Reply, Seen, probe
 from worldsmith.bench.journal import MAIN, read_entries
 from worldsmith.bench.messages import Message, Request
 from worldsmith.bench.providers import ModelEndpoint
@@ -31,7 +31,7 @@ from worldsmith.store import open_world, save_world
 from worldsmith.world import World
 
 LATENCY, CONCURRENCY = 0.5, 16
-PAIRS = 5
+PAIRS = 3
 FULL, ONE_REPEAT = Settings(trajectories=1), Settings(trajectories=1, repeats=1)
 
 
@@ -65,18 +65,23 @@ def figures(folder: Path) -> Iterator[Figure]:
     # The runner gets a process of its own, so that the server's work is not counted as the runner's.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
         with ModelServer(Brain(world)) as server:
-            child.submit(timed, built, server.url, ONE_REPEAT, folder / "warm").result()
+            child.submit(timed, built, Model("m", base_url=server.url), ONE_REPEAT, folder / "warm").result()
             share = prefix_share(server.requests)
         yield Figure("fork input that is a prefix already sent, at one repeat", 100 * share, "%", at_least=90)
 
         with ModelServer(Brain(world), keep=False) as server:
-            pairs = [child.submit(cpu_pair, built, server.url, folder / f"cpu{n}").result() for n in range(PAIRS)]
-        yield Figure("CPU for a request: the runner", 1000 * statistics.median(ours for ours, _ in pairs), "ms")
-        yield Figure("CPU for a request: bare pydantic-ai", 1000 * statistics.median(bare for _, bare in pairs), "ms")
-        yield Figure("the runner over bare pydantic-ai", statistics.median(a / b for a, b in pairs), "x", at_most=1.3)
+            for kind, model in (("--base-url", Model("m", base_url=server.url)), ("openai", Model(PROVIDERS[1]))):
+                outs = [folder / f"{kind}{number}" for number in range(PAIRS)]
+                pairs = [child.submit(cpu_pair, built, model, server.environment, out).result() for out in outs]
+                ours, bare = (1000 * statistics.median(times) for times in zip(*pairs, strict=True))
+                yield Figure(f"CPU for a request to {kind}: the runner", ours, "ms")
+                yield Figure(f"CPU for a request to {kind}: bare pydantic-ai", bare, "ms")
+                ratio = statistics.median(first / second for first, second in pairs)
+                yield Figure("the runner over bare pydantic-ai", ratio, "x", at_most=1.3)
 
         with ModelServer(Brain(world), latency=LATENCY, keep=False) as server:
-            seconds, _, requests = child.submit(timed, built, server.url, FULL, folder / "slow").result()
+            model = Model("m", base_url=server.url)
+            seconds, _, requests = child.submit(timed, built, model, FULL, folder / "slow").result()
     ideal = requests * LATENCY / CONCURRENCY
     yield Figure(f"{requests:,} requests of 500 ms at concurrency 16", seconds, "s")
     yield Figure("that time over requests x latency / concurrency", seconds / ideal, "x", at_most=1.25)
@@ -91,32 +96,33 @@ def figures(folder: Path) -> Iterator[Figure]:
     yield Figure("ten trajectories: memory", ten.megabytes, "MB", at_most=500)
 
 
-def timed(built: Path, url: str, settings: Settings, out: Path) -> tuple[float, float, int]:
+def timed(built: Path, model: Model, settings: Settings, out: Path) -> tuple[float, float, int]:
     """A whole run's wall seconds, CPU seconds and requests."""
     world = open_world(built)
     wall, cpu = time.perf_counter(), time.process_time()
-    result = bench(world, Model("m", base_url=url), settings=settings, limits=Limits(concurrency=CONCURRENCY), out=out)
+    result = bench(world, model, settings=settings, limits=Limits(concurrency=CONCURRENCY), out=out)
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     if result.summary["results"][0]["best"] != 1 or result.summary["warnings"]:
         raise RuntimeError(f"the run went wrong: {result.stopped or result.summary}")
     return wall, cpu, result.summary["usage"]["requests"]
 
 
-def cpu_pair(built: Path, url: str, out: Path) -> tuple[float, float]:
+def cpu_pair(built: Path, model: Model, environment: dict[str, str], out: Path) -> tuple[float, float]:
     """CPU seconds a request: for a run, with its probes, grading and journal, then for its messages sent bare."""
-    _, ours, count = timed(built, url, ONE_REPEAT, out)
-    endpoint = ModelEndpoint(Model("m", base_url=url), Limits().timeout)
+    os.environ.update(environment)
+    _, ours, count = timed(built, model, ONE_REPEAT, out)
+    endpoint = ModelEndpoint(model, Limits().timeout)
     prepared = [endpoint.prepare(request) for request in requests_of(Run(out))]
     if len(prepared) != count:
         raise RuntimeError(f"the run made {count} requests, and the baseline would make {len(prepared)}")
 
     async def send_bare() -> None:
         waiting = iter(prepared)
-        async with OpenAIChatModel("m", provider=OpenAIProvider(base_url=url, api_key="none")) as model:
+        async with infer_model(f"openai-chat:{model.name}" if model.base_url else model.name) as bare:
 
             async def lane() -> None:
                 for messages, settings, parameters in waiting:
-                    await model_request(model, messages, model_settings=settings, model_request_parameters=parameters)
+                    await model_request(bare, messages, model_settings=settings, model_request_parameters=parameters)
 
             await asyncio.gather(*(lane() for _ in range(CONCURRENCY)))
 

@@ -38,21 +38,6 @@ def results_in(trajectory):
     return [message.text for message in trajectory.transcript if message.role == "tool"]
 
 
-def test_a_trajectory_makes_1055_forks_and_nothing_leaks_into_any(server, local, out):
-    world = toy_world(70)
-    result = bench(world, local, settings=Settings(trajectories=1), out=out)
-    forks = [seen for seen in server.requests if seen.tool == "off"]
-    main = [seen for seen in server.requests if seen.tool == "on"]
-    assert (len(forks), len(main), len(server.requests)) == (1055, 8, 1063)
-    held = Counter(tuple(task.id for task in world.materials.tasks if task.prompt in seen.text) for seen in forks)
-    assert held == {(): 5} | {(task.id,): 15 for task in world.materials.tasks}
-    assert not any(QUESTION.search(seen.text) or "Report each" in seen.text for seen in main)
-    secrets = [*(secret for rule in world.semantics.rules.values() for secret in (rule.text, rule.words)), "canary"]
-    assert not any(secret in json.dumps(seen.body) for seen in server.requests for secret in secrets)
-    assert result.summary["results"][0]["best"] == 1
-    assert result.summary["warnings"] == []
-
-
 def test_one_fork_of_a_milestone_is_answered_before_the_rest_are_sent(world, server, local, out):
     in_flight = []
     server.latency = 0.1

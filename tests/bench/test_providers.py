@@ -5,9 +5,11 @@ import re
 from dataclasses import replace
 
 import pytest
+from openai import AsyncOpenAI
 
 from tests.bench.dialects import DIALECTS, Refusal
 from tests.bench.servers import KEY, PROVIDERS, Raw, Reply, error, probe, toy_brain
+from worldsmith.bench import compatible
 from worldsmith.bench.runner import bench
 from worldsmith.bench.settings import Limits, Model, Settings
 from worldsmith.errors import InputError
@@ -189,6 +191,17 @@ def test_settings_reach_a_compatible_server(world, server, local, out):
     bench(world, model, settings=DIRECT, out=out)
     wanted = extra | {"temperature": 0.25, "max_tokens": 99, "reasoning_effort": "high"}
     assert wanted.items() <= server.requests[0].body.items()
+
+
+def test_a_compatible_server_gets_the_bodies_that_the_plain_sdk_would_send(world, server, local, tmp_path, monkeypatch):
+    def bodies(out):
+        server.requests.clear()
+        bench(world, replace(local, extra={"min_p": 0.1}), settings=SHORT, out=out)
+        return sorted(json.dumps(seen.body, sort_keys=True) for seen in server.requests)
+
+    ours = bodies(tmp_path / "ours")
+    monkeypatch.setattr(compatible, "CompatibleClient", AsyncOpenAI)
+    assert ours == bodies(tmp_path / "plain") != []
 
 
 def test_sampling_is_left_to_the_provider_unless_given(world, server, local, out):

@@ -87,6 +87,9 @@ class ModelEndpoint:
     async def close(self) -> None:
         if self._entered:
             await self._client.__aexit__(None, None, None)
+        if self._model.base_url:
+            # pydantic-ai closes only an SDK client that it made itself.
+            await cast(Any, self._client).client.close()
 
     def _history(self, messages: Sequence[Message], *, marked: bool) -> list[ai.ModelMessage]:
         """A reply belongs to one conversation, so all up to it is converted once, and shared by the forks after it."""
@@ -144,20 +147,23 @@ def _client(model: Model) -> Client:
             return infer_model(model.name)
         from pydantic_ai.models.openai import OpenAIChatModel
         from pydantic_ai.providers.openai import OpenAIProvider
+
+        from worldsmith.bench.compatible import CompatibleClient
     except (UserError, ValueError) as error:
         raise InputError(f"cannot use {model.name}: {_for_a_terminal(str(error))}") from None
     except ImportError as error:
         if model.base_url or model.service.partition("-")[0] in _IN_THE_EXTRA:
             raise missing_extra("models", model.name) from None
         raise InputError(f"cannot use {model.name}: {error}") from None
-    # Given no key, the provider would send OPENAI_API_KEY to whatever server this is.
+    # Given no key, the SDK would send OPENAI_API_KEY to whatever server this is.
     key = os.environ.get(model.api_key_env, "").strip() if model.api_key_env else "none"
     if not key:
         raise InputError(f"cannot use {model.name}: the environment variable {model.api_key_env} is not set")
     # Ollama reads only the older name for the token cap, and OpenAI's own reasoning models only the newer.
     is_openai = re.search(r"\.(openai|azure)\.com(/|$)", model.base_url) is not None
     profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=is_openai)
-    return OpenAIChatModel(model.name, provider=OpenAIProvider(base_url=model.base_url, api_key=key), profile=profile)
+    provider = OpenAIProvider(openai_client=CompatibleClient(base_url=model.base_url, api_key=key))
+    return OpenAIChatModel(model.name, provider=provider, profile=profile)
 
 
 def _for_a_terminal(message: str) -> str:
