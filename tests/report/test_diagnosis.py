@@ -167,3 +167,20 @@ def test_declining_everything_scores_the_floor_and_no_paired_credit(run, alienlo
     floor = data["worlds"][0]["floors"]["declining every task"]
     assert floor == pytest.approx(25 / 70)
     assert [(result["mean"], result["paired"]) for result in data["results"]] == [(1, 1), (floor, 0)]
+
+
+def test_the_paired_score_weighs_trajectories_equally_as_the_mean_does(run, alienlogic):
+    settings = {"conditions": ("direct",), "tasks": 6}
+    answers = {task.prompt: task.reference for task in alienlogic.materials.tasks}
+
+    class Knower:
+        def answer(self, evidence, question):
+            return answers[question.prompt]
+
+    class Silent:
+        def answer(self, evidence, question):
+            return ""
+
+    runs = [run({"m": Knower()}, alienlogic, repeats=3, **settings), run({"m": Silent()}, alienlogic, **settings)]
+    result = only_result(runs)
+    assert (result["k"], result["mean"], result["paired"]) == (2, 0.5, 0.5)

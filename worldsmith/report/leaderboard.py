@@ -11,7 +11,7 @@ from itertools import combinations
 from worldsmith.errors import InputError, suggest
 from worldsmith.report.intervals import Interval, difference_interval, mean_interval, sign_test, standard_error
 from worldsmith.report.ranking import ranks, sign, spearman
-from worldsmith.report.records import Arena, Entry, Tally
+from worldsmith.report.records import Arena, Entry
 
 STATISTICS = ("best", "mean", "median", "worst")
 CORRELATED_WORLDS = 12
@@ -107,6 +107,7 @@ def score(entry: Entry) -> Score:
     found = Score(len(entry.traces), statistics.mean(known) if len(known) == len(entry.traces) else None)
     if not (finals := entry.finals):
         return found
+    paired = [trace.final.paired for trace in entry.traces if trace.final.paired is not None]
     return replace(
         found,
         best=max(finals),
@@ -115,7 +116,7 @@ def score(entry: Entry) -> Score:
         worst=min(finals),
         standard_error=standard_error(finals) if entry.complete else None,
         interval=mean_interval(finals) if entry.complete else None,
-        paired=sum((trace.final.paired or Tally() for trace in entry.traces), Tally()).accuracy,
+        paired=statistics.mean(paired) if paired else None,
     )
 
 

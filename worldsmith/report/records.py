@@ -19,7 +19,6 @@ STATES: Mapping[State, str] = {
     "untested": "reported, use unknown",
     "used": "used",
 }
-REPORTED: tuple[State, ...] = ("unused", "untested", "used")
 
 
 @dataclass(frozen=True)
@@ -85,8 +84,8 @@ class Point:
     """The accuracy of each repeat."""
     unsteady: int
     """Tasks that some repeats got right and some did not."""
-    paired: Tally | None
-    """Where tasks have twins: the answers, with a decline right only if its twin is too."""
+    paired: float | None
+    """Where tasks have twins: the accuracy, with a decline right only if its twin is too."""
     found: tuple[str, ...] | None
     """The rules reported right, or None if the rule report is still to come."""
     reported: bool

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import statistics
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from worldsmith.bench.grading import Grader, Mark
 from worldsmith.bench.runs import Milestone, Trajectory
 from worldsmith.report.diagnosis import Diagnosis
 from worldsmith.report.records import Point, Tally
-from worldsmith.world import Task, World
+from worldsmith.world import World
 
 DECLINING = "declining every task"
 MANUAL = "tasks that need no hidden rule"
@@ -21,13 +23,13 @@ class Tracer:
         asked = set(task_ids)
         self._tasks = {task.id: task for task in world.materials.tasks if task.id in asked}
         self._shown = shown
-        grade = world.semantics.grade
-        self._to_decline = {task.id for task in self._tasks.values() if grade(task, task.reference).declined}
-        self._twins = {task.id: twin for task in self._tasks.values() if (twin := _twin(task)) in asked}
+        self._grader = Grader(world.semantics)
+        self._to_decline = sum(self._grader.verdict(task, task.reference).declined for task in self._tasks.values())
+        self._has_twins = any(task.details.get("twin") in asked for task in self._tasks.values())
 
     @property
     def floors(self) -> dict[str, float]:
-        counts = {DECLINING: len(self._to_decline), MANUAL: sum(not task.requires for task in self._tasks.values())}
+        counts = {DECLINING: self._to_decline, MANUAL: sum(not task.requires for task in self._tasks.values())}
         return {how: count / len(self._tasks) for how, count in counts.items() if count or how == MANUAL}
 
     def points(self, trajectory: Trajectory, diagnosis: Diagnosis) -> tuple[Point, ...]:
@@ -53,7 +55,7 @@ class Tracer:
             counts={str(name): count for name, count in milestone.counts.items()} | {"pending": milestone.pending},
             by_repeat=tuple(by_repeat[repeat] / len(self._tasks) for repeat in range(repeats)),
             unsteady=sum(count < repeats for count in by_task.values()),
-            paired=self._paired(right, repeats) if self._twins and not milestone.pending else None,
+            paired=self._paired(milestone, repeats) if self._has_twins and not milestone.pending else None,
             found=tuple(shown for rule, shown in self._shown.items() if rule in found) if report else None,
             reported=report is not None and report.outcome == "graded",
             false_alarms=len(report.grade.false_alarms) if report else 0,
@@ -63,16 +65,8 @@ class Tracer:
             blames={shown: blames[rule] for rule, shown in self._shown.items() if rule in blames},
         )
 
-    def _paired(self, right: set[tuple[str, int]], repeats: int) -> Tally:
-        """A task to decline that has no twin among those asked is left out, since nothing can vouch for the decline."""
-        counted = [task for task in self._tasks if task in self._twins or task not in self._to_decline]
-        credited = sum(
-            (task, repeat) in right and (task not in self._to_decline or (self._twins[task], repeat) in right)
-            for task in counted
-            for repeat in range(repeats)
-        )
-        return Tally(credited, len(counted) * repeats)
-
-
-def _twin(task: Task) -> str:
-    return str(task.details.get("twin"))
+    def _paired(self, milestone: Milestone, repeats: int) -> float:
+        marks: list[dict[str, Mark]] = [{} for _ in range(repeats)]
+        for answer in milestone.answers:
+            marks[answer.repeat][answer.task] = Mark(answer.outcome, declined=answer.declined)
+        return statistics.mean(self._grader.paired(list(self._tasks.values()), repeat) for repeat in marks)
