@@ -129,6 +129,16 @@ def test_unlike_takes_several_specs_or_a_folder(plugin, cli, tmp_path):
         assert known.isdisjoint(rule for spec in new for rule in spec.rules.values())
 
 
+def test_unlike_reads_every_kind_of_world_in_a_folder(base, tmp_path):
+    known = list(generate("rewriting", seed=1, count=3))
+    known[0].save(tmp_path)
+    known[1].save(tmp_path).rename(tmp_path / "short.yml")
+    known[2].save(tmp_path, built=True).unlink()
+    (tmp_path / "._resource-fork.yaml").write_bytes(b"\x00\x05\x16\x07\xff")
+    for new in generate("rewriting", seed=1, count=3, unlike=[tmp_path]):
+        assert all(rules_of(new).isdisjoint(rules_of(old)) for old in known)
+
+
 def test_an_edited_spec_is_never_overwritten(plugin, cli, tmp_path):
     assert cli("generate", "rewriting", "--seed", 1).returncode == 0
     assert cli("generate", "rewriting", "--seed", 1).returncode == 0

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import get_args
 
 from worldsmith.bases import find_base
-from worldsmith.build import build_world, load_semantics
+from worldsmith.build import build_world, load_semantics, worlds_in
 from worldsmith.dsl.spec import parse_spec
 from worldsmith.dsl.writing import spec_text
 from worldsmith.errors import CheckFailed, InputError, suggest
 from worldsmith.executors import InlineExecutor, results_in_order
 from worldsmith.files import read_text, write_text
 from worldsmith.seeds import digest
-from worldsmith.store import is_built, save_world, world_files, world_from_files
+from worldsmith.store import save_world, world_files, world_from_files
 from worldsmith.world import Catalogue, Difficulty, Spec, Split, World
 
 MAX_DRAWS = 40
@@ -161,7 +161,7 @@ def _specs(worlds: Iterable[str | Path | Spec | World]) -> Iterator[Spec]:
     for world in [worlds] if isinstance(worlds, str | Path | Spec | World) else worlds:
         if isinstance(world, Spec | World):
             yield world if isinstance(world, Spec) else world.semantics.spec
-        elif not is_built(Path(world)) and (inside := sorted(Path(world).glob("*.yaml"))):
+        elif inside := worlds_in(Path(world)):
             yield from _specs(inside)
         else:
             yield load_semantics(world).spec

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from worldsmith.api import AnyWorld, load, several
+from worldsmith.build import worlds_in
 from worldsmith.errors import InputError
-from worldsmith.store import is_built
 from worldsmith.world import World
 
 Pool = AnyWorld | Iterable[AnyWorld]
@@ -37,14 +37,7 @@ def require_usable(worlds: Iterable[World]) -> None:
         names.add(world.name)
 
 
-def _expand(reference: AnyWorld) -> Iterator[AnyWorld]:
-    if not isinstance(reference, str | Path) or is_built(folder := Path(reference)) or not folder.is_dir():
-        yield reference
-        return
-    inside = sorted(folder.iterdir())
-    specs = {path for path in inside if path.suffix in (".yaml", ".yml") and not path.name.startswith(".")}
-    found: list[AnyWorld] = [
-        path for path in inside if is_built(path) or (path in specs and not is_built(path.with_suffix("")))
-    ]
+def _expand(reference: AnyWorld) -> Sequence[AnyWorld]:
+    inside = worlds_in(Path(reference)) if isinstance(reference, str | Path) else []
     # With none, it may be a shipped world's name that an unrelated folder shares.
-    yield from found or [reference]
+    return inside or [reference]
