@@ -89,7 +89,7 @@ def test_check_names_a_rule_that_changes_nothing(cli, tmp_path):
     [
         (["build", "absent.yaml"], "no world or spec file at absent.yaml"),
         (["build", "aliencod"], "did you mean aliencode?"),
-        (["build", "."], "is a folder"),
+        (["build", "."], "for the specs in it, give *.yaml"),
         (["build", "aliencode", "aliencode"], "both name their world"),
         (["build", "aliencode", "--out", "taken.yaml/x"], "is not a folder"),
         (["probe", "aliencode", "absent.alien"], "cannot read absent.alien"),
@@ -109,6 +109,16 @@ def test_bad_input_names_its_cause_and_changes_nothing(arguments, says, cli, tmp
     assert done.returncode == 2
     assert says in done.stderr
     assert files_in(tmp_path) == before
+
+
+def test_a_built_world_is_not_taken_for_a_spec_or_for_a_stray_folder(aliencode_folder, cli):
+    done = cli("check", aliencode_folder)
+    assert done.returncode == 2
+    assert "is a built world, and this needs its spec file" in done.stderr
+
+
+def test_show_suggests_a_part_for_a_misspelt_one(aliencode_folder, cli):
+    assert "did you mean rules?" in cli("show", aliencode_folder, "rule").stderr
 
 
 def test_help_lists_every_command(cli):

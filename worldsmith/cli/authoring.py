@@ -1,5 +1,6 @@
 """Commands for an author: new, schema and show."""
 
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated
 
@@ -59,6 +60,8 @@ def show(
     elif part.lower() == "tasks":
         tasks = load_world(world).materials.tasks
         data, text = [task.to_json() for task in tasks], "\n".join(map(_heading, tasks))
+    elif close := get_close_matches(part.lower(), ("manual", "rules", "tasks"), n=1, cutoff=0.8):
+        raise InputError(f"a world has no part {part}; did you mean {close[0]}?")
     else:
         task = load_world(world).task(part)
         data, text = task.to_json(), f"{_heading(task)}\n\n{task.prompt}\n\nSolution:\n\n{task.reference}"

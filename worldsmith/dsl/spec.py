@@ -42,8 +42,12 @@ def find_spec(reference: str | Path) -> Path:
         return path
     if str(reference) in shipped:
         return shipped[str(reference)]
+    if (path / "world.json").is_file():
+        raise InputError(f"{reference} is a built world, and this needs its spec file; `worldsmith verify` checks it")
     if path.is_dir():
-        raise InputError(f"{reference} is a folder, but not a built world: it has no world.json")
+        pattern = next((pattern for pattern in ("*.yaml", "*.yml") if any(path.glob(pattern))), None)
+        hint = f"; for the specs in it, give {path / pattern}" if pattern else ""
+        raise InputError(f"{reference} is a folder, but not a built world: it has no world.json{hint}")
     neighbours = [str(other) for other in sorted(path.parent.glob("*.yaml"))]
     raise InputError(
         f"there is no world or spec file at {reference}; {suggest(str(reference), [*shipped, *neighbours])}"
