@@ -70,13 +70,10 @@ class LoadedWorld:
 
     def grade(self, task: Task | str, reply: str) -> Verdict:
         """Grade a raw reply to a task or a practice task of this world, or to the one with this id."""
-        tasks = {own.id: own for own in (*self.tasks, *self.built.materials.practice)}
-        task_id = task.id if isinstance(task, Task) else _text("task", task)
-        if task_id not in tasks:
-            raise InputError(f"{self.name} has no task {task_id}; {suggest(task_id, tasks)}")
-        if isinstance(task, Task) and task != tasks[task_id]:
-            raise InputError(f"this {task_id} is another world's task, not {self.name}'s")
-        return self.built.semantics.grade(tasks[task_id], _text("reply", reply))
+        own = self.built.task(task.id if isinstance(task, Task) else _text("task", task))
+        if isinstance(task, Task) and task != own:
+            raise InputError(f"this {task.id} is another world's task, not {self.name}'s")
+        return self.built.semantics.grade(own, _text("reply", reply))
 
     def grade_report(self, reply: str) -> ReportGrade:
         """Grade a rule report, which is the reply's last fenced block, by meaning."""
