@@ -5,9 +5,19 @@ import re
 _REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _LANGUAGE_TAG = re.compile(r"[\w+#.-]*")
+_LONG_TAG = re.compile(r"[\w+#.-]+ (?:code|\w+=\S.*)")
 _TAGGED_FENCE = re.compile(r"(?:`{3,}|~{3,})[a-z][\w+#-]*")
 _ANSWER_LINE = re.compile(r"(?:final[ \t]+)?answer[*_` \t]*[:\uff1a](.*)", re.IGNORECASE)
 _DECORATIONS = ("***", "**", "__", "```", "`", "*", "$")
+# Models trained on mathematics wrap a final answer in these, whatever the prompt asks.
+_WRAPPERS = (
+    (r"\(", r"\)"),
+    (r"\[", r"\]"),
+    (r"\boxed{", "}"),
+    (r"\text{", "}"),
+    (r"\texttt{", "}"),
+    ("<answer>", "</answer>"),
+)
 
 
 def visible(reply: str) -> str:
@@ -44,7 +54,7 @@ def fenced_blocks(text: str) -> list[str]:
                 continue  # prose that speaks of fences
             fence = opening[0]
             blocks.append([])
-            if only_tag:
+            if only_tag or (not inline and _LONG_TAG.fullmatch(line.strip())):
                 continue
             line = line[: line.index(fence)] + fence if inline else line
             tag, _, rest = line.strip().partition(" ")
@@ -68,24 +78,28 @@ def last_block(reply: str) -> str | None:
 
 
 def last_answer(reply: str) -> str | None:
-    """What follows the last `ANSWER:` outside any reasoning, without Markdown's decoration."""
+    """What follows the last `ANSWER:` outside any reasoning, without the decoration of Markdown or LaTeX."""
     lines = visible(reply).split("\n")
     for number in reversed(range(len(lines))):
         marker = _ANSWER_LINE.match(lines[number].lstrip("*_`#>- \t"))
         if "ANSWER:" in lines[number]:
-            text = lines[number].rpartition("ANSWER:")[2]
+            before, _, text = lines[number].rpartition("ANSWER:")
         elif marker is not None:
-            text = marker[1]
+            before, text = "", marker[1]
         else:
             continue
         below = (line for line in lines[number + 1 :] if not _FENCE.match(line.strip()))
-        return _undecorate(text) or next(filter(None, map(_undecorate, below)), None)
+        return _undecorate(text, before) or next(filter(None, map(_undecorate, below)), None)
     return None
 
 
-def _undecorate(text: str) -> str:
+def _undecorate(text: str, before: str = "") -> str:
+    """A wrapper may have opened in `before`, as in `<answer>ANSWER: 3</answer>`."""
     text = text.strip().replace("\u2212", "-")
     for _ in range(4):
         for mark in _DECORATIONS:
             text = text.removeprefix(mark).removesuffix(mark + ".").removesuffix(mark).strip()
+        for opening, closing in _WRAPPERS:
+            if (text.startswith(opening) or opening in before) and text.endswith((closing, closing + ".")):
+                text = text.removeprefix(opening).removesuffix(".").removesuffix(closing).strip()
     return text
