@@ -63,3 +63,10 @@ def test_somebody_elses_manual_is_not_overwritten(aliencode, tmp_path):
     with pytest.raises(InputError, match="choose another folder"):
         save_world(aliencode, tmp_path)
     assert (tmp_path / "manual.md").read_text() == "mine"
+
+
+def test_a_world_whose_plug_in_is_missing_says_so(aliencode, tmp_path):
+    semantics = replace(aliencode.semantics, spec=replace(aliencode.semantics.spec, base="absent"))
+    save_world(replace(aliencode, semantics=semantics), tmp_path)
+    with pytest.raises(InputError, match="has the base absent; install the plug-in"):
+        open_world(tmp_path)

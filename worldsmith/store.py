@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from worldsmith.bases import find_base
-from worldsmith.errors import CheckFailed, InputError
+from worldsmith.errors import CheckFailed, InputError, SpecError
 from worldsmith.files import json_line, json_text, read_text, require_format, write_text
 from worldsmith.world import Base, Check, Materials, Observation, Semantics, Spec, Task, World
 
@@ -91,7 +91,10 @@ def world_from_files(files: dict[str, str], origin: str) -> World:
         version = header["semantics"]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise CheckFailed(f"{origin} is damaged ({type(error).__name__}: {error}); build it again") from None
-    base = find_base(spec.base)
+    try:
+        base = find_base(spec.base)
+    except SpecError:
+        raise InputError(f"{origin} has the base {spec.base}; install the plug-in that provides it") from None
     if version != base.semantics_version:
         raise InputError(
             f"{origin} was built for semantics {version} of the {base.name} base, and this release has "
