@@ -48,8 +48,8 @@ class CodeSemantics:
 
     @cached_property
     def rules(self) -> Mapping[str, Rule]:
-        names = self.spec.names
-        return {key: Rule(key, rule.text(names), rule.words(names), rule.is_decoy) for key, rule in self.parsed.items()}
+        names, words = self.spec.names, self.language.words
+        return {key: Rule(key, rule.text(names), words(rule), rule.is_decoy) for key, rule in self.parsed.items()}
 
     @cached_property
     def wording(self) -> Wording:

@@ -47,6 +47,18 @@ def test_each_difficulty_has_its_number_and_depth_of_rules():
     assert [each.spec.protocol for each in (easy, standard, hard)] == [{}, {}, {"feedback_chars": 40}]
 
 
+def test_a_hard_worlds_operations_have_a_different_rule_in_each_context():
+    hard = drawn(1, "hard")
+    contexts = ((), ("CRAFT",), ("SWEEP",))
+    bodies = {target: {hard.language.rule(target, scopes).body for scopes in contexts} for target in operations()}
+    assert sum(len(each) == 3 for each in bodies.values()) >= 15
+    assert len(bodies["PLUCK"]) == 3
+    assert all(hard.language.rule(target, ("CRAFT",)).body != base_entries()[target].rule.body for target in bodies)
+    words = {rule.scope: hard.rules[key].words for key, rule in hard.changes.items() if rule.target == "PLUCK"}
+    assert words[None].endswith("Inside the body of a CRAFT or a SWEEP, another rule holds instead.")
+    assert words["CRAFT"].endswith("around the code is a SWEEP, another rule holds instead.")
+
+
 def test_a_draw_depends_on_its_arguments_alone():
     seed = 2**128 - 1
     code = "import json; from worldsmith.bases.code import BASE"
@@ -116,9 +128,9 @@ def test_a_hard_worlds_tasks_turn_on_its_deep_rules():
     depths = {kind: [] for kind in ("write", "predict")}
     for task in tasks:
         depths[task.details["kind"]].append(len(deep(semantics) & set(task.requires)))
-    assert (len(depths["write"]), len(depths["predict"])) == (35, 35)
+    assert (len(depths["write"]), len(depths["predict"])) == (25, 45)
     assert mean(depth > 0 for depth in depths["write"]) > 0.8
-    assert mean(depths["predict"]) > 3
+    assert mean(depths["predict"]) > 8
 
 
 def test_the_starter_builds_with_every_check_passed():

@@ -66,6 +66,15 @@ class Language:
                 return self._by_place[target, scope]
         return base_entries()[target].rule
 
+    def words(self, rule: CodeRule) -> str:
+        """A rule in words, with which one holds where its target has others."""
+        sentence = rule.words(self.names)
+        others = [other.scope for other in self.changes if other.target == rule.target and other.scope != rule.scope]
+        if scopes := " or a ".join(filter(None, others)):
+            where = "Where the innermost CRAFT or SWEEP around the code is" if rule.scope else "Inside the body of"
+            sentence += f" {where} a {scopes}, another rule holds instead."
+        return sentence
+
     def plus(self, *rules: CodeRule) -> Language:
         return Language.of((*self.changes, *rules), self.names)
 

@@ -52,6 +52,8 @@ class Notebook:
             assumed = self.thrifty and not self.family(slot.target).recipe.scoped
             return (fitting & top or fitting) if assumed else fitting
         nested = self.rivals(Slot(slot.target, NESTED))
+        if self.thrifty and slot.context == IN_CRAFT and not nested & top:
+            return fitting  # a SWEEP's rule may have hidden a third one
         return (fitting & (top | nested) or fitting) if nested else fitting
 
     def favourite(self, slot: Slot) -> int:

@@ -48,7 +48,8 @@ def _agenda(thrifty: bool) -> list[Slot]:
     """First the rules that other experiments are written with, and then the rest, a context at a time."""
     first = _THRIFTY_FOUNDATIONS if thrifty else _FOUNDATIONS
     slots = [Slot(target, TOP) for target in first[: first.index("literal bool") + 1]]
-    slots += [Slot(target, context) for target in first for context in (TOP, NESTED)]
+    contexts = tuple(_CONFIRMATIONS) if thrifty else (TOP, NESTED)
+    slots += [Slot(target, context) for target in first for context in contexts]
     slots += [Slot(target, context) for context in _CONFIRMATIONS for target in base_entries()]
     return list(dict.fromkeys(slots))
 

@@ -13,30 +13,30 @@ from string import Template
 from typing import Literal
 
 from worldsmith.dsl.code.language import Language
-from worldsmith.dsl.code.rules import SCOPES, CodeRule, base_entries
+from worldsmith.dsl.code.rules import SCOPES, CodeRule, base_entries, operations
 from worldsmith.errors import CheckFailed
 from worldsmith.forge.code.catalogue import family, meaning_of
 from worldsmith.forge.code.names import fresh_names
 from worldsmith.seeds import digest, stream
-from worldsmith.verify.code.solver import is_usable, recoverable, sequence_operations
+from worldsmith.verify.code.solver import is_usable, recoverable, sequence_operations, tools_for
 from worldsmith.world import Difficulty, Spec, Split, TaskOptions
 
-Kind = Literal["plain", "scoped", "conditional", "two-sided", "composed", "history"]
-"""A `conditional` rule follows the manual on one side, a `two-sided` one on neither, and a `composed` one is either
-of those inside a scope."""
+Kind = Literal["plain", "scoped", "conditional", "two-sided", "history"]
+"""A `conditional` rule follows the manual on one side, and a `two-sided` one on neither."""
 
 RULES: Mapping[Difficulty, Mapping[Kind, int]] = {
     "easy": {"plain": 12},
     "standard": {"plain": 23, "conditional": 5, "scoped": 3},
-    "hard": {"plain": 12, "conditional": 5, "two-sided": 13, "composed": 3, "history": 3},
+    "hard": {"plain": 12, "conditional": 2, "two-sided": 22, "history": 3},
 }
+LAYERS: tuple[tuple[str, ...], ...] = (SCOPES,) * 18 + (("CRAFT",),) * 6
+"""For each layered operation of a hard world, the scopes in which it has a rule apart from its top-level one."""
 HARD_FEEDBACK = 40
 _TIERS: Mapping[Kind, tuple[int, ...]] = {
     "plain": (1,),
     "scoped": (1,),
     "conditional": (2,),
     "two-sided": (3,),
-    "composed": (2, 3),
     "history": (4,),
 }
 # With these standard operations, the recipes make nearly all the others.
@@ -47,6 +47,7 @@ _ANCHORS = frozenset(
 _STAPLES = ("PLUCK", "IMPRINT", "FUSE", "STRAND")
 _ATTEMPTS = 10
 _TRIES_FOR_A_STAPLE = 20
+_TRIES_FOR_A_LEFTOVER = 60
 
 
 def starter_text(name: str) -> str:
@@ -59,6 +60,8 @@ def draw_spec(seed: int, difficulty: Difficulty, split: Split | None, excluded: 
     for attempt in range(_ATTEMPTS):
         random = stream(seed, f"code {difficulty} rules", attempt)
         if drawn := _draw_rules(random, difficulty, split, excluded):
+            if difficulty == "hard":
+                drawn = _layered(random, _completed(random, drawn, split, excluded), split, excluded)
             names = fresh_names(stream(seed, "code names", difficulty))
             rules = {f"R{number:02}": rule.text(names) for number, rule in enumerate(drawn, 1)}
             return Spec(
@@ -78,7 +81,7 @@ def draw_spec(seed: int, difficulty: Difficulty, split: Split | None, excluded: 
 
 
 def space_size(difficulty: Difficulty) -> int:
-    """How many sets of rules a draw chooses among, counting those that it or the gate would then refuse."""
+    """How many sets of rules a draw first chooses among, counting those that it or the gate would then refuse."""
     kinds = list(RULES[difficulty])
     ways = Counter({tuple(RULES[difficulty].values()): 1})  # by how many rules of each kind are still wanted
     for target in base_entries():
@@ -94,7 +97,7 @@ def space_size(difficulty: Difficulty) -> int:
 def _shelf(target: str, kind: Kind, split: Split | None) -> list[tuple[int, str | None]]:
     """The candidates of one kind, each with its scope."""
     candidates = family(target)
-    scopes = (SCOPES if candidates.recipe.scoped else ()) if kind in ("scoped", "composed") else (None,)
+    scopes = (SCOPES if candidates.recipe.scoped else ()) if kind == "scoped" else (None,)
     return [
         (candidate, scope)
         for candidate in range(len(candidates.shapes))
@@ -126,7 +129,47 @@ def _draw_rules(
             return None
         language, place = language.plus(rule), waiting.index(rule.target)
         waiting = waiting[place + 1 :] + waiting[:place]
+    return _in_order(language)
+
+
+def _in_order(language: Language) -> list[CodeRule]:
     return [rule for target in base_entries() for rule in language.changes if rule.target == target]
+
+
+def _completed(random: Random, drawn: list[CodeRule], split: Split | None, excluded: Collection[str]) -> list[CodeRule]:
+    """Change the operations that were passed over too, or an answer would build everything from those."""
+    language = Language.of(drawn)
+    for target in operations():
+        if all(rule.target != target for rule in drawn):
+            offers = _offers(random, target, "plain", split, excluded, _TRIES_FOR_A_LEFTOVER)
+            changed = map(language.plus, offers)
+            language = next((each for each in changed if _has_anchors(each, "hard")), language)
+    return _in_order(language)
+
+
+def _layered(random: Random, drawn: list[CodeRule], split: Split | None, excluded: Collection[str]) -> list[CodeRule]:
+    """Give some operations a different rule in each context, starting with those that solutions lean on.
+
+    The rule already drawn stays in force directly inside a CRAFT, so all that could be recovered still can be.
+    """
+    language, layers = Language.of(drawn), list(LAYERS)
+    leaned_on = tools_for(language, _ANCHORS)
+    able = list(filter(_takes_layers, drawn))
+    for rule in sorted(random.sample(able, len(able)), key=lambda rule: rule.target not in leaned_on):
+        if not layers:
+            break
+        others = [other for other in _offers(random, rule.target, "two-sided", split, excluded) if other != rule]
+        if len(others) < len(layers[0]):
+            continue
+        for scope, other in zip(layers.pop(0), others, strict=False):
+            added = (other, replace(rule, scope=scope)) if scope == "CRAFT" else (replace(other, scope=scope),)
+            language = language.plus(*added)
+    return _in_order(language)
+
+
+def _takes_layers(rule: CodeRule) -> bool:
+    """Containers are left alone, since every probe is written with them."""
+    return rule.target in operations() and not rule.gathers and not rule.reads_calls
 
 
 def _has_anchors(language: Language, difficulty: Difficulty) -> bool:

@@ -87,6 +87,7 @@ class _Draft:
         self.snippets: list[Snippet] = []
         self.printed_apart: tuple[tuple[Expression, ...], str | None] = ((), None)
         """Further arguments for the EMIT, and a scope to put it in, for a rule on EMIT itself."""
+        self.printed = self.line(self.snippets, self.printed_apart)
 
     def literal(self, value: Any, scope: str | None) -> Expression:
         """Spell a constant so that its true value is ordinary, or most positions would be out of range."""
@@ -106,8 +107,10 @@ class _Draft:
 
     def separate(self, target: str, scope: str | None, rival: Language) -> None:
         """Add a use of `target`, unless the program already prints something else in the rival language."""
-        if len(self.snippets) >= _MAX_VALUES or self.tells_apart(self.snippets, self.printed_apart, rival):
+        if len(self.snippets) >= _MAX_VALUES or self.differs(self.printed, self.snippets, self.printed_apart, rival):
             return
+        # Most tries fail, so a use that does not depend on the rest of the program is tried alone.
+        stands_alone = target not in ("EMIT", "KNOT", *self.language.counted)
         for attempt in range(_TRIES):
             snippets, printed_apart, names = self.snippets, self.printed_apart, self.source.names
             if target == "EMIT":
@@ -117,8 +120,9 @@ class _Draft:
                 # A history rule shows only after earlier uses, so later tries add several.
                 uses = 1 + (attempt * 3 // _TRIES if target in self.language.counted else 0)
                 snippets = [*snippets, *(self.source.draw(target, scope) for _ in range(uses))]
-            if self.tells_apart(snippets, printed_apart, rival):
-                self.snippets, self.printed_apart = snippets, printed_apart
+            tried = snippets[-1:] if stands_alone else snippets
+            if self.tells_apart(tried, printed_apart, rival) and (line := self.line(snippets, printed_apart)):
+                self.snippets, self.printed_apart, self.printed = snippets, printed_apart, line
                 return
             self.source.names = names
 
@@ -133,14 +137,16 @@ class _Draft:
             snippets = self.snippets.copy()
             snippets.insert(self.random.randint(0, len(snippets)), snippet)
             agrees = target not in self.language.counted and not self.tells_apart([snippet], ((), None), reverted)
-            if agrees and self.line(snippets, self.printed_apart):
-                self.snippets, names = snippets, self.source.names
+            if agrees and (line := self.line(snippets, self.printed_apart)):
+                self.snippets, self.printed, names = snippets, line, self.source.names
             self.source.names = names
             if len(self.snippets) >= wanted:
                 return
 
     def tells_apart(self, snippets: Sequence[Snippet], printed_apart: Any, rival: Language) -> bool:
-        line = self.line(snippets, printed_apart)
+        return self.differs(self.line(snippets, printed_apart), snippets, printed_apart, rival)
+
+    def differs(self, line: str | None, snippets: Sequence[Snippet], printed_apart: Any, rival: Language) -> bool:
         return line is not None and line != run_program(self.program(snippets, printed_apart), rival, fuel=_FUEL).text
 
     def line(self, snippets: Sequence[Snippet], printed_apart: Any) -> str | None:

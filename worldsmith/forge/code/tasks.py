@@ -25,7 +25,7 @@ from worldsmith.world import Check, Spec, Task
 BANDS = ("apply", "interact", "engineer", "algorithm")
 PRACTICE_TASKS = 48
 TASKS_PER_RULE = 2
-_PREDICT_SHARES = {"easy": 2 / 7, "standard": 2 / 7, "hard": 1 / 2}
+_PREDICT_SHARES = {"easy": 2 / 7, "standard": 2 / 7, "hard": 9 / 14}
 # Past this, more predictions about one rule would only be the same question again.
 _MAX_PREDICTIONS_PER_RULE = 5
 _NESTING = {"easy": 0.0, "standard": 0.15, "hard": 0.4}
@@ -134,7 +134,7 @@ class TaskForge:
             if _is_deep(rule):
                 lacking[rule_id] = max(lacking[rule_id], TASKS_PER_RULE - predicted[rule_id])
         left = full - len(tasks)
-        usual = (3, 4, 3, 4) if self.is_hard else (1, 2, 3, 2)
+        usual = (5, 6, 5, 6) if self.is_hard else (1, 2, 3, 2)
         size = max(usual[left % len(usual)], math.ceil(sum(lacking.values()) / max(1, left - 2)))
         if self.is_hard:
             predicted.update({rule_id: full for rule_id, rule in self.rules.items() if not _is_deep(rule)})

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from worldsmith.compile.code.interpreter import run_program
 from worldsmith.compile.code.limits import AlienError
 from worldsmith.compile.code.parser import parse_program
-from worldsmith.compile.code.program import Block, targets
+from worldsmith.compile.code.program import Block, Craft, Sweep, targets, walk
 from worldsmith.dsl.code.language import Language
 from worldsmith.dsl.code.rules import CodeRule
 from worldsmith.verify.code.grading import Case, first_failure
@@ -38,5 +38,8 @@ def rules_in(source: str, rules: Mapping[str, CodeRule], language: Language) -> 
 
 
 def _reversals(program: Block, rules: Mapping[str, CodeRule], language: Language) -> dict[str, Language]:
-    used = targets(program)
-    return {rule_id: language.minus(rule) for rule_id, rule in rules.items() if rule.target in used}
+    used: dict[str | None, set[str]] = {None: targets(program), "CRAFT": set(), "SWEEP": set()}
+    for node in walk(program):
+        if isinstance(node, Craft | Sweep):
+            used["CRAFT" if isinstance(node, Craft) else "SWEEP"] |= targets((node,))
+    return {rule_id: language.minus(rule) for rule_id, rule in rules.items() if rule.target in used[rule.scope]}

@@ -70,6 +70,15 @@ def recoverable(language: Language, without: Collection[str] = ()) -> set[str]:
     return _reached([way for way in _ways(language) if way.tools.isdisjoint(without)], set())
 
 
+def tools_for(language: Language, goals: Collection[str]) -> set[str]:
+    """The tools in the cheapest ways to some standard operations, all of which must be recoverable."""
+    plan, waiting, seen = _plan(language, None, frozenset()), set(goals), set[str]()
+    while waiting:
+        seen |= waiting
+        waiting = {need for goal in waiting for need in plan[goal].needs} - seen
+    return {tool for goal in seen for tool in plan[goal].tools}
+
+
 def sequence_operations() -> list[str]:
     return [target for target in operations() if base_entries()[target].takes not in _SCALAR_DOMAINS]
 
