@@ -1,0 +1,4 @@
+worlds: [code.yaml, logic.yaml]
+models: [scientist]
+trajectories: 1
+repeats: 1
