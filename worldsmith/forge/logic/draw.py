@@ -95,21 +95,22 @@ def _calculus(patches: Sequence[Patch]) -> Calculus:
 def _draw_rules(random: Random, slots: Sequence[list[list[Patch]]], split: Split | None) -> list[Patch] | None:
     """Fill every slot from its shelf of templates, then replace each rule that no theorem exercises."""
     chosen: dict[int, Patch] = {}
-    for _ in range(_REPAIRS):
-        for slot, shelf in enumerate(slots):
-            if slot not in chosen:
-                picks = (random.choice(random.choice(shelf)) for _ in range(_PICKS if shelf else 0))
-                if (patch := next((each for each in picks if _fits(each, list(chosen.values()))), None)) is None:
-                    return None
-                chosen[slot] = patch
+    for repair in range(_REPAIRS):
+        fresh = [slot for slot in range(len(slots)) if slot not in chosen]
+        for slot in fresh:
+            picks = (random.choice(random.choice(slots[slot])) for _ in range(_PICKS if slots[slot] else 0))
+            if (patch := next((each for each in picks if _fits(each, list(chosen.values()))), None)) is None:
+                return None
+            chosen[slot] = patch
         calculus = Calculus({str(slot): patch for slot, patch in chosen.items()})
         pool = Pool(calculus, split, spare_unprovable=_SAMPLED)
         if _is_too_mild(calculus, random) or not _is_usable(pool, random):
             return None
-        idle = [slot for slot in chosen if not _is_exercised(pool, str(slot), random)]
+        idle = [slot for slot in fresh if not _is_exercised(pool, str(slot), random)]
+        if repair == 0 and max(pool.blockers().values(), default=0) > _MOST_BEHIND_ONE_RULE * pool.certified:
+            return None
         if not idle:
-            varied = max(pool.blockers().values(), default=0) <= _MOST_BEHIND_ONE_RULE * pool.certified
-            return list(chosen.values()) if varied else None
+            return list(chosen.values())
         for slot in idle:
             del chosen[slot]
     return None
@@ -154,5 +155,5 @@ def _spoils_a_textbook_proof(patch: Patch) -> bool:
 
 
 def _is_exercised(pool: Pool, rule_id: str, random: Random) -> bool:
-    pool.aim(random, rule_id, 2 - pool.requiring(rule_id), tries=30)
-    return pool.requiring(rule_id) >= 2
+    pool.aim(random, rule_id, 2 - pool.requiring(rule_id), tries=15)
+    return pool.requiring(rule_id) > 0

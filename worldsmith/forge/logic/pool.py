@@ -32,6 +32,8 @@ from worldsmith.world import Split
 
 MAX_PROOF_LINES = 60
 _DRAWS_PER_TRY = 10
+_PATIENCE = 3
+"""An unknown sequent costs the most. After so many aimed at one rule, Z3 is left out, and later the aiming stops."""
 _TWINS_KEPT = 3
 _TWINS_TRIED = 14
 _CERTIFIABLE = ("head", "depth", "uses", "premise")
@@ -65,6 +67,7 @@ class Pool:
         self.theorems: dict[str, Theorem] = {}
         self._tried: set[str] = set()
         self._twins: dict[tuple[Theorem, bool], list[Theorem]] = {}
+        self._unknown: Counter[str] = Counter()
         self._blocking: dict[tuple[str, Sequent], bool] = {}
         self._reverted = {rule_id: calculus.without(rule_id) for rule_id in calculus.patches}
         self._alone = {rule_id: Calculus({rule_id: patch}) for rule_id, patch in calculus.patches.items()}
@@ -86,7 +89,8 @@ class Pool:
     def draw(self, random: Random, count: int, extra: int) -> None:
         drawn = (random_valid(random, extra) for _ in range(_DRAWS_PER_TRY * count))
         for sequent in islice(filter(self._is_new, drawn), count):
-            self._offer(sequent, QUICK)
+            if evidence := self.decider.decide(sequent, QUICK):
+                self._keep(sequent, evidence)
 
     def aim(self, random: Random, rule_id: str, wanted: int, tries: int) -> int:
         """Look for `wanted` more theorems that require a rule, and say how many were found."""
@@ -94,12 +98,14 @@ class Pool:
         unsound = patch.kind == "allows" and patch.schema is not None and not is_sound(patch.schema)
         drawn = (aimed_at(random, patch) for _ in range(_DRAWS_PER_TRY * tries))
         usable = (each for each in drawn if (is_tight(each) or (unsound and not is_valid(each))) and self._is_new(each))
-        # Z3 is dear, and of use only where a certificate could be owed to this rule.
-        effort = THOROUGH if _may_block(patch) else QUICK
         for sequent in islice(usable, tries if wanted > 0 else 0):
-            theorem = self._offer(sequent, effort, rule_id)
+            # Z3 is dear, and of use only where a certificate could be owed to this rule.
+            thorough = _may_block(patch) and self._unknown[rule_id] < _PATIENCE
+            evidence = self.decider.decide(sequent, THOROUGH if thorough else QUICK)
+            self._unknown[rule_id] += evidence is None
+            theorem = self._keep(sequent, evidence, rule_id) if evidence else None
             found += theorem is not None and rule_id in theorem.requires
-            if found == wanted:
+            if found == wanted or self._unknown[rule_id] >= 4 * _PATIENCE:
                 break
         return found
 
@@ -162,10 +168,6 @@ class Pool:
             return False
         self._tried.add(key)
         return True
-
-    def _offer(self, sequent: Sequent, effort: int, aim: str | None = None) -> Theorem | None:
-        evidence = self.decider.decide(sequent, effort)
-        return self._keep(sequent, evidence, aim) if evidence else None
 
     def _keep(self, sequent: Sequent, evidence: Proof | Certificate, aim: str | None = None) -> Theorem | None:
         spare = isinstance(evidence, Certificate) and not (aim and self._is_required(aim, sequent, evidence, None))

@@ -202,8 +202,17 @@ def _plan(schema: Schema) -> _Plan:
     pieces = dict.fromkeys(part for pattern in schema.patterns for part in subformulas(pattern))
     columns: dict[Formula, int] = {}
     joins, width = [], 0
-    # Largest first, since a large pattern fixes the most.
-    for piece in sorted(pieces, key=connectives, reverse=True):
+    waiting = list(pieces)
+
+    def urgency(piece: Formula) -> tuple[bool, bool, int]:
+        """First what adds no rows, then what is tied to a known column, then the largest, which fixes the most."""
+        bound = [part in columns for part in parts(piece)]
+        fixed = piece in columns or (not isinstance(piece, str) and all(bound))
+        return fixed, any(bound), connectives(piece)
+
+    while waiting:
+        piece = max(waiting, key=urgency)
+        waiting.remove(piece)
         if isinstance(piece, str) and piece in columns:
             continue
         row = (piece, *parts(piece))
