@@ -9,6 +9,7 @@ from tests.report import scripted
 from worldsmith.bench.exam import Exam
 from worldsmith.bench.runner import bench
 from worldsmith.bench.settings import Limits, Model, Price, Settings
+from worldsmith.errors import InputError
 from worldsmith.report import make_report
 
 
@@ -142,3 +143,17 @@ def test_a_world_with_no_rules_and_no_rounds_is_reported(run):
     report = make_report(run(worlds=toy_world(rules={}), rounds=0))
     assert report.to_json()["worlds"][0]["floors"] == {"tasks that need no hidden rule": 1}
     assert "0 of 0 hidden rules" in report.to_html()
+
+
+def test_a_control_that_cannot_fill_the_budget_is_warned_of(run, alienlogic):
+    settings = {"conditions": ("fixed-probes", "sequential"), "tasks": 2, "milestones": "ends"}
+    assert not make_report(run("oracle", alienlogic, **settings)).warnings
+    assert make_report(run("oracle", alienlogic, rounds=5, **settings)).warnings == (
+        "alienlogic has only 48 probes for fixed-probes, against a budget of 60 probes",
+        "alienlogic has only 48 tasks for sequential, against a budget of 60 probes",
+    )
+
+
+def test_a_folder_of_runs_is_told_from_a_run(run):
+    with pytest.raises(InputError, match="is a folder of runs"):
+        make_report(run().parent)
