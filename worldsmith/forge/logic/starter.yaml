@@ -10,10 +10,12 @@ rules:
   L01: LEM off                                       # the standard form is refused
   L02: DNE requires A is atom                        # a condition on a formula
   L03: OR_I1 requires A is not IMPL
-  L04: BOT_E requires depth <= 0                     # a condition on where the step stands
-  L05: IMPL_E requires cites A first                 # a condition on what it cites
-  L06: proof requires assumptions cited              # a condition on the whole proof
-  L07: IMPL_E allows IMPL(A, B), NOT(B) |- NOT(A)    # a new form for an old name
+  L04: AND_E2 requires A is atom
+  L05: IMPL_I requires A is not OR
+  L06: BOT_E requires depth <= 0                     # a condition on where the step stands
+  L07: IMPL_E requires cites A first                 # a condition on what it cites
+  L08: proof requires assumptions cited              # a condition on the whole proof
+  L09: IMPL_E allows IMPL(A, B), NOT(B) |- NOT(A)    # a new form for an old name
 
 tasks:
   count: 30
