@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from worldsmith.compile.code.interpreter import run_program
 from worldsmith.compile.code.limits import AlienError
 from worldsmith.compile.code.parser import parse_program
-from worldsmith.compile.code.program import Block, Craft, Sweep, targets, walk
+from worldsmith.compile.code.program import Block, Craft, Statement, Sweep, children, target_of, targets
 from worldsmith.dsl.code.language import Language
 from worldsmith.dsl.code.rules import CodeRule
 from worldsmith.verify.code.grading import Case, first_failure
@@ -38,8 +38,17 @@ def rules_in(source: str, rules: Mapping[str, CodeRule], language: Language) -> 
 
 
 def _reversals(program: Block, rules: Mapping[str, CodeRule], language: Language) -> dict[str, Language]:
-    used: dict[str | None, set[str]] = {None: targets(program), "CRAFT": set(), "SWEEP": set()}
-    for node in walk(program):
-        if isinstance(node, Craft | Sweep):
-            used["CRAFT" if isinstance(node, Craft) else "SWEEP"] |= targets((node,))
-    return {rule_id: language.minus(rule) for rule_id, rule in rules.items() if rule.target in used[rule.scope]}
+    in_force = {(target, language.rule(target, scopes).scope) for target, scopes in set(_uses(program, ()))}
+    return {rule_id: language.minus(rule) for rule_id, rule in rules.items() if (rule.target, rule.scope) in in_force}
+
+
+def _uses(block: Sequence[Statement], scopes: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each target that is written in a block, with the scopes around it."""
+    for node in block:
+        if target := target_of(node):
+            yield target, scopes
+        if isinstance(node, Sweep):
+            yield from _uses((node.items,), scopes)
+            yield from _uses(node.body, (*scopes, "SWEEP"))
+        else:
+            yield from _uses(children(node), (*scopes, "CRAFT") if isinstance(node, Craft) else scopes)
