@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 from worldsmith.bases import find_base
 from worldsmith.dsl.spec import FlawedSpec, load_spec
 from worldsmith.errors import CheckFailed, SpecError, WorldsmithError, in_file_order
+from worldsmith.replies import fenced
 from worldsmith.store import is_built, open_world, seal, world_files, world_from_files
 from worldsmith.world import Check, Identifier, Observation, Semantics, Spec, World
 
@@ -107,10 +107,5 @@ def _with_examples(manual: str, examples: Iterable[Observation]) -> str:
     for number, example in enumerate(examples, 1):
         if number == 1:
             parts += ["## Worked examples", "These were run in the real world, so their feedback can be trusted."]
-        parts += [f"### Example {number}", _fenced(example.source), "Feedback:", _fenced(example.feedback)]
+        parts += [f"### Example {number}", fenced(example.source), "Feedback:", fenced(example.feedback)]
     return "\n\n".join(parts) + "\n"
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}"

@@ -36,6 +36,12 @@ def visible(reply: str) -> str:
     return "\n".join(kept if inside else [*kept, reply[start:]])
 
 
+def fenced(text: str) -> str:
+    """A block that no backticks in `text` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"
+
+
 def fenced_blocks(text: str) -> list[str]:
     """Every fenced block that holds anything, in order, without its fences and language tag."""
     blocks: list[list[str]] = []

@@ -9,9 +9,9 @@ from importlib.metadata import version
 
 from worldsmith.adapters.sitting import Sitting
 from worldsmith.bench.exam import Exam
-from worldsmith.bench.prompts import fenced
 from worldsmith.errors import WorldsmithError
 from worldsmith.extras import missing_extra
+from worldsmith.replies import fenced
 
 try:
     from mcp.server.mcpserver import MCPServer

@@ -11,10 +11,9 @@ from rich.text import Text
 
 from worldsmith.adapters.sitting import Sitting
 from worldsmith.bench.exam import Exam
-from worldsmith.bench.prompts import fenced
 from worldsmith.errors import suggest
 from worldsmith.extras import missing_extra
-from worldsmith.replies import last_block
+from worldsmith.replies import fenced, last_block
 from worldsmith.terminal import inert
 from worldsmith.world import Task
 

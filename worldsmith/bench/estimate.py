@@ -14,10 +14,10 @@ from worldsmith.bench.folder import Plan, Stage
 from worldsmith.bench.gate import Brake, Gate, Lanes
 from worldsmith.bench.journal import Journal, Key
 from worldsmith.bench.messages import TOOL_NAME, Call, Message, Request, Usage, estimate_tokens
-from worldsmith.bench.prompts import fenced
 from worldsmith.bench.remote import known_price
 from worldsmith.bench.runs import Run
 from worldsmith.bench.settings import AFTER_DIRECT, Limits, Model
+from worldsmith.replies import fenced
 
 REPLY_TOKENS = 1000
 """Assumed for each reply, unless the cap is lower. A model that reasons at length can take ten times as many."""

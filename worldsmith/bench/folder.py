@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import platform
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
@@ -20,8 +20,8 @@ from worldsmith.bench.prompts import Prompts
 from worldsmith.bench.settings import Model, Settings
 from worldsmith.errors import InputError
 from worldsmith.files import json_text, read_text, require_format, write_text
-from worldsmith.store import open_world, save_world
-from worldsmith.world import Spec, Task, World
+from worldsmith.store import is_built, open_world, save_world
+from worldsmith.world import Budget, Spec, Task, World
 
 _LOCK = ".lock"
 
@@ -68,6 +68,10 @@ class Plan:
     abandoned: tuple[Key, ...] = ()
     """The trajectories of models that never replied, which start again."""
 
+    def warnings(self) -> Iterator[str]:
+        for name, stage in self.stages.items():
+            yield from short_controls(stage.world, stage.prompts.budget, self.manifest.settings.conditions, name)
+
     def save(self) -> None:
         """Write what the folder lacks. `run.json` goes last, so it never names a world that is not there."""
         for key in self.abandoned:
@@ -80,6 +84,15 @@ class Plan:
                 write_text(_prompts_path(self.folder, name), json_text(prompts))
         if self.manifest != self.earlier or self.abandoned:
             self.manifest.save(self.folder)
+
+
+def short_controls(world: World, budget: Budget, conditions: Container[str], label: str) -> Iterator[str]:
+    """A control that runs out of material differs from exploring in more than who chooses the probes."""
+    probes = budget.rounds * budget.probes
+    stocks = {"fixed-probes": (world.materials.probes, "probes"), "sequential": (world.materials.practice, "tasks")}
+    for condition, (stock, things) in stocks.items():
+        if condition in conditions and len(stock) < probes:
+            yield f"{label} has only {len(stock)} {things} for {condition}, against a budget of {probes} probes"
 
 
 def world_folder(folder: Path, name: str) -> Path:
@@ -155,6 +168,8 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         ours = (_LOCK, "worlds", "prompts", "journal")
         started = is_run(folder) or (folder / _LOCK).exists()
+        if not started and is_built(folder):
+            raise InputError(f"{folder} is a built world; give --out a new or empty folder")
         if not started and folder.is_dir() and any(path.name in ours for path in folder.iterdir()):
             raise InputError(f"{folder} holds files that are not a run's; give --out a new or empty folder")
         if not is_run(folder) and any(folder.glob("journal/*.jsonl")):

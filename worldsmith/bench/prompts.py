@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -11,6 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from worldsmith.bench.messages import Message, Probe
+from worldsmith.replies import fenced
 from worldsmith.world import Budget, Rule, Task, Wording, World
 
 NOTES_LIMIT = 2000
@@ -118,12 +118,6 @@ class Prompts:
 
     def _lines(self) -> tuple[str, ...]:
         return tuple(rule.text for rule in self.rules)
-
-
-def fenced(text: str) -> str:
-    longest = max(map(len, re.findall("`+", text)), default=0)
-    fence = "`" * max(3, longest + 1)
-    return f"{fence}\n{text}\n{fence}"
 
 
 @cache

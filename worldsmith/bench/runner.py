@@ -80,6 +80,8 @@ async def bench_async(
         plan = make_plan(folder, sources, roster.models, settings)
         await asyncio.sleep(0)
         _notice_moves(plan, watcher)
+        for warning in plan.warnings():
+            watcher.notice(f"warning: {warning}")
         plan.save()
         stack.enter_context(_collecting_seldom())
         brake = Brake(limits)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from worldsmith.bench.folder import world_folder
 from worldsmith.bench.grading import OUTCOMES, Outcome, ReportOutcome
@@ -38,6 +39,13 @@ class Spending:
     def cost(self) -> float | None:
         """Dollars, or None if any request's cost is unknown."""
         return None if self.unpriced else self.known_cost
+
+    def to_json(self) -> dict[str, Any]:
+        """What is unknown is None, never 0."""
+        usage: dict[str, Any] = asdict(self) | {"cost": self.cost}
+        if self.unmeasured and self.unmeasured == self.requests:
+            usage |= {name: None for name in usage if name.endswith("_tokens")}
+        return usage
 
     def __add__(self, other: Spending) -> Spending:
         return Spending(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))

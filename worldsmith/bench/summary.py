@@ -5,7 +5,6 @@ from __future__ import annotations
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
@@ -41,14 +40,14 @@ def write_summary(run: Run) -> dict[str, Any]:
         entry = run.manifest.world(world)
         head = {"world": world, "model": model, "condition": condition}
         about = {"fingerprint": entry.fingerprint, "tasks": len(entry.tasks), "rules": entry.rules}
-        rest = {"complete": all(summary["complete"] for summary in summaries), "usage": _usage(spending)}
+        rest = {"complete": all(summary["complete"] for summary in summaries), "usage": spending.to_json()}
         results.append(head | _scores(summaries) | about | rest | {"trajectories": summaries})
         total += spending
     summary = {
         "format": SUMMARY_FORMAT,
         "complete": all(result["complete"] for result in results),
         "style": run.manifest.style,
-        "usage": _usage(total),
+        "usage": total.to_json(),
         "warnings": doubts.warnings(),
         "results": results,
     }
@@ -163,10 +162,3 @@ def _scores(trajectories: list[dict[str, Any]]) -> dict[str, Any]:
         "median": statistics.median(finals),
         "worst": min(finals),
     }
-
-
-def _usage(spending: Spending) -> dict[str, Any]:
-    usage: dict[str, Any] = asdict(spending) | {"cost": spending.cost}
-    if spending.unmeasured and spending.unmeasured == spending.requests:
-        usage |= {name: None for name in usage if name.endswith("_tokens")}
-    return usage

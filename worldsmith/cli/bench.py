@@ -7,7 +7,6 @@ import typer
 
 from worldsmith.cli.output import JsonFlag, print_error, print_json, print_progress
 from worldsmith.cli.report import write_page_of
-from worldsmith.errors import InputError
 
 _MODEL, _PROTOCOL, _MONEY, _SPEED = "Models", "Protocol", "Money", "Speed and faults"
 
@@ -20,7 +19,7 @@ def bench(
     context: typer.Context,
     worlds: Annotated[
         list[str] | None,
-        typer.Argument(metavar="WORLD...", help="Built worlds' folders, spec files or shipped worlds' names."),
+        typer.Argument(metavar="WORLD...", help="Built worlds, specs, folders of them, or shipped names."),
     ] = None,
     out: Annotated[Path | None, _option(None, "DIR", "The run's folder.", default="under runs/")] = None,
     config: Annotated[Path | None, _option(None, "FILE", "An experiment in YAML. Flags override it.")] = None,
@@ -68,19 +67,23 @@ def bench(
     """Take explorers through the protocol in one or more worlds. The same command again resumes."""
     from worldsmith.bench import experiment as experiments
     from worldsmith.bench.folder import default_folder, make_plan
+    from worldsmith.bench.manifest import is_run
     from worldsmith.bench.roster import Roster
     from worldsmith.bench.runner import bench as run_bench
     from worldsmith.cli.bench_display import print_dry_run, print_results, progress_bar
+    from worldsmith.cli.sources import world_sources
 
     flags = {name: value for name, value in context.params.items() if value != ()}
     flags["extra"] = experiments.parse_extra(extra) if extra else None
     flags["instructions"] = experiments.read_instructions(instructions) if instructions is not None else None
     experiment = experiments.assemble(flags, config)
-    sources = [world_source(reference) for reference in experiment.worlds]
+    sources = world_sources(experiment.worlds)
     folder = experiment.out or default_folder(sources, experiment.models, experiment.settings)
     if dry_run or show_prompts:
         Roster(experiment.models).check_names(sources)
         plan = make_plan(folder, sources, experiment.models, experiment.settings)
+        for warning in plan.warnings():
+            print_progress(f"warning: {warning}")
         return print_dry_run(plan, as_json=json, prompts=show_prompts)
     resume = f"{folder} is incomplete; the same command resumes it"
     try:
@@ -88,7 +91,7 @@ def bench(
             options: dict[str, Any] = {"settings": experiment.settings, "limits": experiment.limits}
             result = run_bench(sources, experiment.models, out=folder, watcher=watcher, **options)
     except KeyboardInterrupt:
-        print_error(f"interrupted\n{resume}")
+        print_error(f"interrupted\n{resume}" if is_run(folder) else "interrupted before the run began")
         raise typer.Exit(1) from None
     if not json:
         print_results(result.summary, folder)
@@ -119,19 +122,3 @@ def regrade(
     if not result.summary["complete"]:
         print_error(f"{run} is incomplete; the command that started it resumes it")
         raise typer.Exit(1)
-
-
-def world_source(reference: str) -> Any:
-    from worldsmith.bench.folder import Unbuilt
-    from worldsmith.build import build_world
-    from worldsmith.dsl.spec import load_spec
-    from worldsmith.store import is_built, open_world
-    from worldsmith.world import Spec, World
-
-    def build(spec: Spec) -> World:
-        print_progress(f"building {spec.name}")
-        return build_world(spec)
-
-    if (Path(reference) / "run.json").is_file():
-        raise InputError(f"{reference} is a run, not a world; to resume it, repeat the command that started it")
-    return open_world(Path(reference)) if is_built(Path(reference)) else Unbuilt(load_spec(reference), build)

@@ -26,7 +26,7 @@ def play(
     from worldsmith.bench.exam import Exam
     from worldsmith.bench.folder import default_folder
     from worldsmith.bench.settings import Model
-    from worldsmith.cli.bench import world_source
+    from worldsmith.cli.sources import world_source
 
     source, settings = world_source(world), exam_settings(probes, tasks)
     folder = out or default_folder([source], [Model(name)], settings)

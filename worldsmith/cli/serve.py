@@ -27,7 +27,7 @@ def serve(
     from worldsmith.bench.exam import Exam
     from worldsmith.bench.folder import default_folder
     from worldsmith.bench.settings import Model
-    from worldsmith.cli.bench import world_source
+    from worldsmith.cli.sources import world_source
 
     source, settings = world_source(world), exam_settings(probes, tasks)
     # A client starts its servers in the agent's workspace, which is no place for an answer key.

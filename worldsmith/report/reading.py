@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 from collections import defaultdict, deque
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import replace
 from functools import lru_cache
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worldsmith.bench.explorers import ORACLE
+from worldsmith.bench.folder import short_controls
 from worldsmith.bench.journal import Key
 from worldsmith.bench.manifest import Style, WorldEntry
 from worldsmith.bench.runs import Run, Trajectory
@@ -27,7 +28,6 @@ from worldsmith.report.records import Arena, Entry, HiddenRule, Study, Trace
 from worldsmith.report.tracing import Tracer
 from worldsmith.report.transcripts import ROOM, pack_trajectory, pack_world
 from worldsmith.seeds import digest
-from worldsmith.world import World
 
 Runs = str | Path | Run | Iterable[str | Path | Run]
 
@@ -113,7 +113,7 @@ class _Reader:
             if len(sources := dict.fromkeys(self._names[trace.run] for trace in held)) > 1:
                 self._warnings.append(f"the trajectories of {model} in {label} are pooled from {', '.join(sources)}")
             yield Entry(arena, model, condition, style, tuple(held))
-        self._warnings += _short_controls(doctor.world, arena, {condition for _, condition, _ in traces})
+        self._warnings += short_controls(doctor.world, arena.budget, {condition for _, condition, _ in traces}, label)
 
     def _distinct(self, place: WorldEntry) -> Iterator[tuple[int, Trajectory]]:
         """Under their labels in the report. A copy would pass for a second sample and narrow an interval."""
@@ -173,15 +173,6 @@ def _open(runs: Runs) -> list[Run]:
             raise InputError(f"{folder} is a folder of runs; name one, or give {folder / '*'} for all")
         distinct.setdefault(folder.resolve(), folder)
     return [Run(folder) for folder in distinct.values()]
-
-
-def _short_controls(world: World, arena: Arena, conditions: Container[str]) -> Iterator[str]:
-    """A control that runs out of material differs from exploring in more than who chooses the probes."""
-    budget = arena.budget.rounds * arena.budget.probes
-    stocks = {"fixed-probes": (world.materials.probes, "probes"), "sequential": (world.materials.practice, "tasks")}
-    for condition, (stock, things) in stocks.items():
-        if condition in conditions and len(stock) < budget:
-            yield f"{arena.label} has only {len(stock)} {things} for {condition}, against a budget of {budget} probes"
 
 
 def _diagnostician(folder: Path, place: WorldEntry) -> Diagnostician:

@@ -49,12 +49,9 @@ class Result:
 
     @property
     def usage(self) -> dict[str, Any]:
-        """As in `summary.json`: what is unknown is None, never 0."""
         spent = self.spending
-        usage: dict[str, Any] = asdict(spent) | {"cost": spent.cost}
-        if spent.unmeasured and spent.unmeasured == spent.requests:
-            usage |= {name: None for name in usage if name.endswith("_tokens")}
-        return usage | {"cache_hits": spent.cache_read_tokens / spent.input_tokens if spent.input_tokens else None}
+        hits = spent.cache_read_tokens / spent.input_tokens if spent.input_tokens else None
+        return spent.to_json() | {"cache_hits": hits}
 
     def to_json(self) -> dict[str, Any]:
         entry = self.entry

@@ -38,7 +38,7 @@ def test_every_input_counts():
         RIGHT,
         f"{RIGHT}\nCRAFT first(xs): DELIVER PLUCK(CARVE(xs, -1, 5), 0)",
         f"{RIGHT}\nCRAFT unused(xs):\n    UPON NO: GAUGE(xs)",
-        f"{RIGHT}\nSET n AS GAUGE('')",
+        "CRAFT first(xs):\n    DELIVER PLUCK(xs, n)\nSET n AS GAUGE('')",
         "CRAFT first(xs):\n    SWEEP x IN xs: DELIVER x",
         "CRAFT first(xs):\n    WHILE YES: DELIVER PLUCK(xs, 0)",
         "CRAFT first(xs):\n    EMIT(xs)\n    DELIVER PLUCK(xs, 0)",
@@ -59,6 +59,19 @@ def test_a_toolkit_has_the_worlds_names():
 
 def test_trials_at_the_top_level_are_dropped():
     assert graded(f"{RIGHT}\nEMIT(first(KNOT(1, 2)))\nfirst(0)").outcome == "right"
+
+
+@pytest.mark.parametrize(
+    "trial", ["SET xs AS KNOT(1, 2)\nEMIT(first(xs))", "SET result AS first(0)", "SWEEP xs IN KNOT(0):\n    first(xs)"]
+)
+def test_a_trial_may_have_variables_and_loops(trial):
+    assert graded(f"{RIGHT}\n{trial}").outcome == "right"
+
+
+def test_top_level_code_that_a_function_depends_on_stays_and_must_keep_to_the_toolkit():
+    source = "SET a AS STRAND(0, 5)\nSET b AS a\nEXPEL(b)\nCRAFT first(xs):\n    DELIVER PLUCK(xs, PLUCK(b, -1))\n"
+    assert graded(f"{source}SET trial AS first(KNOT(b))").outcome == "right"
+    assert "toolkit" in graded(source.replace("STRAND", "KNOT")).reason
 
 
 def test_each_input_has_fresh_globals_and_its_own_fuel():

@@ -11,11 +11,12 @@ from worldsmith.compile.code.compiler import compile_program
 from worldsmith.compile.code.interpreter import call_entry
 from worldsmith.compile.code.limits import FUEL, AlienError
 from worldsmith.compile.code.parser import parse_program
-from worldsmith.compile.code.program import Block, Expression, tools
+from worldsmith.compile.code.program import Block, tools
 from worldsmith.compile.code.runtime import Machine
 from worldsmith.compile.code.values import read_value, read_values, same, written
 from worldsmith.dsl.code.language import Language
 from worldsmith.replies import last_answer, last_block
+from worldsmith.verify.code.trimming import without_trials
 from worldsmith.world import Task, Verdict
 
 _SHOWN_CHARACTERS = 200
@@ -45,7 +46,7 @@ def grade(task: Task, reply: str, language: Language) -> Verdict:
     if source is None:
         return Verdict("no_answer", "the reply has no fenced block")
     try:
-        program = tuple(node for node in parse_program(source, language.renames) if not isinstance(node, Expression))
+        program = without_trials(parse_program(source, language.renames), task.details["function"])
     except AlienError as error:
         return Verdict("wrong", str(error))
     outside = sorted({language.name(tool) for tool in tools(program)} - set(task.details["toolkit"]))

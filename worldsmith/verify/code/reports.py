@@ -43,7 +43,7 @@ def report_form(names: Mapping[str, str]) -> str:
 
 
 @dataclass
-class Report:
+class RuleReport:
     """The last line for each target and scope, which is None where it says `unknown`."""
 
     lines: dict[tuple[str, str | None], CodeRule | None] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class Report:
         return [claim for claim in self.lines.values() if claim is not None]
 
 
-def read_report(reply: str, names: Mapping[str, str]) -> Report:
+def read_report(reply: str, names: Mapping[str, str]) -> RuleReport:
     """Read the last block that holds a rule. Blocks before it count only while they are parts, and not drafts."""
     text = visible(reply)
     blocks = _last_characters(fenced_blocks(text))
@@ -68,7 +68,7 @@ def read_report(reply: str, names: Mapping[str, str]) -> Report:
     report = parts.pop()
     while parts and not parts[-1].lines.keys() & report.lines.keys():
         earlier = parts.pop()
-        report = Report(earlier.lines | report.lines, earlier.unparsed + report.unparsed)
+        report = RuleReport(earlier.lines | report.lines, earlier.unparsed + report.unparsed)
     return report
 
 
@@ -83,8 +83,8 @@ def _last_characters(blocks: list[str]) -> list[str]:
     return kept[::-1]
 
 
-def _read_lines(lines: list[str], names: Mapping[str, str]) -> Report:
-    report = Report()
+def _read_lines(lines: list[str], names: Mapping[str, str]) -> RuleReport:
+    report = RuleReport()
     for line in filter(None, map(_bare, lines)):
         short = _NO_BODY.fullmatch(line)
         if short:

@@ -1,0 +1,44 @@
+"""The worlds that a command names for a run. A spec is built only if the run does not hold its world already."""
+
+import signal
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+from worldsmith.bench.folder import Unbuilt
+from worldsmith.bench.manifest import is_run
+from worldsmith.build import build_world, read_spec, worlds_in
+from worldsmith.cli.output import print_progress
+from worldsmith.dsl.spec import shipped_specs
+from worldsmith.errors import InputError
+from worldsmith.store import is_built, open_world
+from worldsmith.world import Spec, World
+
+
+def world_sources(references: Iterable[str]) -> list[World | Unbuilt]:
+    """A folder of worlds stands for each world in it."""
+    sources: list[World | Unbuilt] = []
+    for reference in references:
+        inside = [] if reference in shipped_specs() or is_run(Path(reference)) else worlds_in(Path(reference))
+        sources += map(world_source, [str(path) for path in inside] or [reference])
+    return sources
+
+
+def world_source(reference: str) -> World | Unbuilt:
+    if is_built(Path(reference)):
+        return open_world(Path(reference))
+    if is_run(Path(reference)) and reference not in shipped_specs():
+        raise InputError(f"{reference} is a run, not a world; to resume it, repeat the command that started it")
+    return Unbuilt(read_spec(reference), _build)
+
+
+def _build(spec: Spec) -> World:
+    print_progress(f"building {spec.name}")
+    if threading.current_thread() is not threading.main_thread():
+        return build_world(spec)
+    # An event loop's handler would put off Ctrl-C until the build was over.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return build_world(spec)
+    finally:
+        signal.signal(signal.SIGINT, handler)
