@@ -201,3 +201,10 @@ def test_a_sample_is_seeded_spread_over_bands_and_keeps_twins(count):
     chosen = sample_tasks(replace(world, materials=replace(world.materials, tasks=paired)), count)
     assert len(chosen) == count + count % 2
     assert [task.details["twin"] for task in chosen[::2]] == [task.id for task in chosen[1::2]]
+
+
+def test_a_sample_keeps_each_bands_share_so_that_its_score_estimates_the_wholes():
+    world = toy_world(40)
+    uneven = tuple(replace(task, band="rare" if n < 4 else "usual") for n, task in enumerate(world.materials.tasks))
+    chosen = sample_tasks(replace(world, materials=replace(world.materials, tasks=uneven)), 10)
+    assert [task.band for task in chosen] == ["rare"] + ["usual"] * 9

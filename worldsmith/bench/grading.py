@@ -108,9 +108,10 @@ class Grader:
 
 
 def sample_tasks(world: World, count: int | None, draw: int = 0) -> tuple[Task, ...]:
-    """`count` tasks in the world's order, seeded by the world and `draw`, and spread evenly over its bands.
+    """`count` tasks in the world's order, seeded by the world and `draw`, with each band's share as in the whole.
 
-    Twins are taken together, so the sample has one more where only a pair could finish it.
+    A score on them then estimates the whole's. Twins are taken together, so the sample has one more where only a pair
+    could finish it.
     """
     tasks = world.materials.tasks
     if count is None or count >= len(tasks):
@@ -126,8 +127,13 @@ def sample_tasks(world: World, count: int | None, draw: int = 0) -> tuple[Task, 
     stream(world.semantics.spec.seed, "task sample", draw).shuffle(waiting)
     chosen: set[str] = set()
     bands: Counter[str] = Counter()
+    sizes = Counter(task.band for task in tasks)
+
+    def fullness(group: list[Task]) -> float:
+        return max((bands[task.band] + 0.5) / sizes[task.band] for task in group)
+
     while len(chosen) < count:
-        best = min(waiting, key=lambda group: (len(chosen) + len(group) > count, max(bands[t.band] for t in group)))
+        best = min(waiting, key=lambda group: (len(chosen) + len(group) > count, fullness(group)))
         waiting.remove(best)
         chosen.update(task.id for task in best)
         bands.update(task.band for task in best)

@@ -38,7 +38,7 @@ def test_every_input_counts():
         RIGHT,
         f"{RIGHT}\nCRAFT first(xs): DELIVER PLUCK(CARVE(xs, -1, 5), 0)",
         f"{RIGHT}\nCRAFT unused(xs):\n    UPON NO: GAUGE(xs)",
-        "CRAFT first(xs):\n    DELIVER PLUCK(xs, n)\nSET n AS GAUGE('')",
+        "CRAFT first(xs):\n    DELIVER PLUCK(xs, n)\nSET n AS GAUGE('a')",
         "CRAFT first(xs):\n    SWEEP x IN xs: DELIVER x",
         "CRAFT first(xs):\n    WHILE YES: DELIVER PLUCK(xs, 0)",
         "CRAFT first(xs):\n    EMIT(xs)\n    DELIVER PLUCK(xs, 0)",
