@@ -59,6 +59,8 @@ class Code(NamedTuple):
     is_number: bool = False
     integer: int | None = None
     """The value, where it is an integer constant."""
+    statement: str = ""
+    """A quicker form, where there is one, for when the value is not wanted."""
 
 
 def constant_code(value: Any) -> Code:
@@ -104,7 +106,10 @@ class BodyCompiler:
             return constant_code(term.value)
         args = [self.expand(argument, bound) for argument in term.args]
         is_number = term.op in _NUMERIC or (term.op == "if" and args[1].is_number and args[2].is_number)
-        return Code(self.text(term.op, args), is_number=is_number)
+        # Python's assignment evaluates its value first, which only an atom cannot show.
+        is_store = term.op == "setitem" and args[2].is_atom
+        statement = f"{self.opaque(args[0])}[{args[1].text}] = {args[2].text}" if is_store else ""
+        return Code(self.text(term.op, args), is_number=is_number, statement=statement)
 
     def text(self, op: str, args: list[Code]) -> str:
         if op in ARITHMETIC and op != "**":

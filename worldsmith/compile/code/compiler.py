@@ -143,7 +143,8 @@ class _Compiler:
             case Jump():
                 self.write(_JUMPS[node.word])
             case _:
-                self.write(self.expression(node).text)
+                code = self.expression(node)
+                self.write(code.statement or code.text)
 
     def assignment(self, node: Set) -> None:
         self.cost += len(node.names)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 import threading
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -45,6 +46,8 @@ _VALUES = st.one_of(
 )
 # Hypothesis's storage folder is a global, and it seeds the global `random` for the length of a test.
 _ONE_AT_A_TIME = threading.Lock()
+# On a Dask worker other threads draw from that `random`, and Hypothesis takes it for our strategies' doing.
+warnings.filterwarnings("ignore", "Do not use the `random` module inside strategies")
 
 
 class _Disobeyed(Exception):
