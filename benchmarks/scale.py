@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from distributed import LocalCluster
@@ -23,10 +24,12 @@ def generate(out: Path, *options: str) -> tuple[float, dict[Path, bytes]]:
 
 
 def figures(folder: Path) -> Iterator[Figure]:
-    alone, files = generate(folder / "alone")
-    yield Figure(f"{WORLDS} standard code worlds, --jobs 1", alone, "s")
-    pooled, pool_files = generate(folder / "pool", "--jobs", "2")
-    yield Figure(f"{WORLDS} standard code worlds, --jobs 2", pooled, "s")
+    # In turn, so that a slow spell of the machine falls on both.
+    runs = [generate(folder / f"run-{turn}", "--jobs", jobs) for turn, jobs in enumerate("121212")]
+    alone, pooled = (median(seconds for seconds, _ in runs[first::2]) for first in (0, 1))
+    files, pool_files = runs[0][1], runs[1][1]
+    yield Figure(f"{WORLDS} standard code worlds, --jobs 1, median of 3", alone, "s")
+    yield Figure(f"{WORLDS} standard code worlds, --jobs 2, median of 3", pooled, "s")
     yield Figure("speed-up", alone / pooled, "times", at_least=1.6)
 
     loopback = {"dashboard_address": "127.0.0.1:0", "dashboard": False}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import signal
@@ -53,7 +54,8 @@ class _Pool(Executor):
 
     def _start(self) -> ProcessPoolExecutor:
         # A forked child would inherit locks that other threads hold.
-        return ProcessPoolExecutor(self._jobs, multiprocessing.get_context("spawn"), _follow, (self._lifeline,))
+        spawn = multiprocessing.get_context("spawn")
+        return ProcessPoolExecutor(self._jobs, spawn, _follow, (self._lifeline, gc.get_threshold()))
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         try:
@@ -157,9 +159,10 @@ def _connect(address: str) -> Any:
     return client
 
 
-def _follow(lifeline: Connection) -> None:
+def _follow(lifeline: Connection, collection_thresholds: tuple[int, int, int]) -> None:
     """Leave Ctrl-C to the parent, and exit when it lets go of the lifeline, as it does even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*collection_thresholds)
 
     def wait() -> None:
         with suppress(EOFError, OSError):
