@@ -3,6 +3,10 @@ import signal
 import subprocess
 import sys
 
+import pytest
+
+from worldsmith.cli import sources
+
 
 def test_bench_takes_a_folder_of_worlds(plugin, cli):
     cli("generate", "rewriting", "--count", 2, "--built")
@@ -40,3 +44,18 @@ def test_ctrl_c_during_the_build_stops_it_and_claims_no_run(tmp_path):
     assert process.returncode == 1
     assert "interrupted before the run began" in error
     assert "Traceback" not in error
+
+
+@pytest.mark.parametrize("instead", [None, ValueError])
+def test_a_ctrl_c_that_a_library_swallows_or_renames_still_stops_the_build(instead, monkeypatch):
+    def build(spec):
+        try:
+            signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt:
+            if instead:
+                raise instead from None
+
+    monkeypatch.setattr(sources, "build_world", build)
+    unbuilt = sources.world_source("aliencode")
+    with pytest.raises(KeyboardInterrupt):
+        unbuilt.build(unbuilt.spec)

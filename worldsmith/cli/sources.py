@@ -2,7 +2,8 @@
 
 import signal
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from worldsmith.bench.folder import Unbuilt
@@ -33,12 +34,29 @@ def world_source(reference: str) -> World | Unbuilt:
 
 
 def _build(spec: Spec) -> World:
-    print_progress(f"building {spec.name}")
+    with _stopping_on_ctrl_c():
+        print_progress(f"building {spec.name}")
+        return build_world(spec)
+
+
+@contextmanager
+def _stopping_on_ctrl_c() -> Iterator[None]:
+    """An event loop's handler would put off Ctrl-C until the block was over."""
     if threading.current_thread() is not threading.main_thread():
-        return build_world(spec)
-    # An event loop's handler would put off Ctrl-C until the build was over.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+        yield
+        return
+    pressed = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal pressed
+        pressed = True
+        raise KeyboardInterrupt
+
+    handler = signal.signal(signal.SIGINT, interrupt)
     try:
-        return build_world(spec)
+        yield
     finally:
         signal.signal(signal.SIGINT, handler)
+        # In Z3's bindings, a finaliser can swallow the exception, and ctypes can turn it into another.
+        if pressed:
+            raise KeyboardInterrupt from None

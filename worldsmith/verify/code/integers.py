@@ -55,6 +55,7 @@ def search_difference(truth: CodeRule, claim: CodeRule) -> Search:
     solver.set("rlimit", RESOURCE_LIMIT)
     # Z3's procedure for polynomials does work that it does not count, and so could run for ever.
     solver.set("arith.nl.nra", False)
+    solver.set("ctrl_c", False)  # Z3 would take the signal for itself, and the grade would turn to `unknown`.
     differs = z3.Or(z3.Not(right.defined), left.number != right.number, left.is_bool != right.is_bool)
     solver.add(calls >= 0, left.defined, differs)
     verdict = solver.check()

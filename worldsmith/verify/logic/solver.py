@@ -84,6 +84,7 @@ class Solver:
             if not form.has("premise"):
                 self._form(form)
         self._solver = z3.SolverFor("QF_FD", ctx=z3.Context())
+        self._solver.set("ctrl_c", False)  # Z3 would take the signal for itself, and the build would go on changed.
         self._clauses.add_to(self._solver)
 
     def find(self, sequent: Sequent, conflicts: int) -> Certificate | None:

@@ -1,0 +1,47 @@
+"""Left to itself, Z3 answers `unknown` to Ctrl-C. A result must not depend on when a key was pressed."""
+
+import signal
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+from tests.compile.logic.worlds import calculus_of
+from worldsmith.dsl.code.rules import parse_rule
+from worldsmith.dsl.logic.formulas import parse_sequent
+from worldsmith.verify.code.integers import search_difference
+from worldsmith.verify.logic.solver import Solver
+
+
+@contextmanager
+def ctrl_c_held_down():
+    released = threading.Event()
+
+    def press():
+        while not released.wait(0.0005):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    before, finger = signal.signal(signal.SIGINT, lambda *_: None), threading.Thread(target=press)
+    finger.start()
+    try:
+        yield
+    finally:
+        released.set()
+        finger.join()
+        signal.signal(signal.SIGINT, before)
+
+
+def certifies_a_sequent():
+    solver = Solver(calculus_of("LEM off", "DNE off"), 4, 3)
+    return solver.find(parse_sequent("NOT(NOT(p)) |- p"), 5000) is not None
+
+
+def proves_two_rules_equal():
+    truth, claim = (parse_rule(f"SHATTER(a, b) -> {body}") for body in ("(a ^ 27) + b", "b + ((a ^ 24) ^ 3)"))
+    return search_difference(truth, claim).status == "proved"
+
+
+@pytest.mark.parametrize("search", [certifies_a_sequent, proves_two_rules_equal])
+def test_ctrl_c_does_not_change_what_z3_finds(search):
+    with ctrl_c_held_down():
+        assert all(search() for _ in range(3))
