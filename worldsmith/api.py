@@ -227,14 +227,13 @@ def _sources(worlds: AnyWorld | Iterable[AnyWorld]) -> list[World | Unbuilt]:
 
 
 def _settings(options: Mapping[str, Any]) -> Settings:
-    from worldsmith.bench.settings import PRESETS, Settings
+    from worldsmith.bench.settings import Settings, preset_named
 
     for name in sorted(options.keys() - BenchOptions.__annotations__.keys()):
         raise InputError(f"unknown option {name}; {suggest(name, [*BenchOptions.__annotations__, 'limits', 'out'])}")
     given = dict(options)
-    if (preset := given.pop("preset", "full")) not in PRESETS:
-        raise InputError(f"unknown preset {preset}; {suggest(str(preset), PRESETS)}")
-    return Settings(**{**PRESETS[preset], **given})
+    preset = preset_named(given.pop("preset", "full"))
+    return Settings(**{**preset, **given})
 
 
 def _text(name: str, value: object) -> str:

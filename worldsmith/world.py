@@ -9,6 +9,8 @@ from typing import Any, Literal, Protocol, runtime_checkable
 from worldsmith.errors import InputError, suggest
 
 SPEC_FORMAT = 1
+NOTES_LIMIT = 2_000
+"""The characters of an explorer's notes that reach its successor."""
 
 Difficulty = Literal["easy", "standard", "hard"]
 Split = Literal["train", "test"]

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable
 
 from worldsmith.bench.conditions import explore
 from worldsmith.bench.conversation import Conversation, Seat
 from worldsmith.bench.folder import Stage
-from worldsmith.bench.gate import Brake, Gate, Lanes, Stopped
+from worldsmith.bench.gate import Brake, Gate, Lanes
 from worldsmith.bench.grading import OUTCOMES, Mark, ReportMark
 from worldsmith.bench.journal import MAIN, Journal, Key, Slot
 from worldsmith.bench.messages import Endpoint, Message
@@ -50,20 +49,12 @@ class HostedTrajectory:
         gate = Gate(Model("hosted"), limits, brake, Lanes(limits, brake), lambda _: None)
         seat = Seat(self._stage, self._ledger, gate, endpoint, self._text_tools, self._repeats, lambda: None)
 
-        async def guard(step: Callable[[], Awaitable[None]]) -> None:
-            try:
-                await step()
-            except Stopped:
-                pass
-            except Exception as error:
-                brake.pull(error)
-
         def reached(conversation: Conversation, number: int) -> None:
             if number in self.milestones:
-                group.create_task(Forks(conversation, number).run(guard))
+                group.create_task(Forks(conversation, number).run(brake.guard))
 
         async with asyncio.TaskGroup() as group:
-            await guard(lambda: explore(seat, self._condition, (), reached))
+            await brake.guard(lambda: explore(seat, self._condition, (), reached))
         if brake.cause is not None:
             raise brake.cause
 

@@ -11,7 +11,6 @@ from worldsmith.adapters.sitting import Sitting
 from worldsmith.bench.exam import Exam
 from worldsmith.errors import WorldsmithError
 from worldsmith.extras import missing_extra
-from worldsmith.replies import fenced
 
 try:
     from mcp.server.mcpserver import MCPServer
@@ -119,11 +118,7 @@ def _manual(sitting: Sitting) -> str:
 
 
 def _status(sitting: Sitting) -> str:
-    prompts = sitting.exam.stage.prompts
-    shown = [
-        prompts.say("shown_probe", number=number, source=fenced(probe.source), feedback=fenced(prompts.feedback(probe)))
-        for number, probe in enumerate(sitting.exam.budget.probes, 1)
-    ]
+    shown = sitting.exam.stage.prompts.shown_probes(sitting.exam.budget.probes)
     return "\n\n".join([*shown, _next(sitting)])
 
 

@@ -179,9 +179,9 @@ class CodeBase:
         return rules_in(text, semantics.changes, semantics.language)
 
     def starter(self, name: str) -> str:
-        from worldsmith.forge.code.draw import starter_text
+        from worldsmith.forge.templates import starter_text
 
-        return starter_text(name)
+        return starter_text(self.name, name)
 
     def _budget_of(self, semantics: CodeSemantics) -> Budget:
         return replace(self.budget, **semantics.spec.protocol)

@@ -86,9 +86,9 @@ class LogicBase:
         return identifiable(semantics, materials.examples, self._budget_of(semantics))
 
     def starter(self, name: str) -> str:
-        from worldsmith.forge.logic.draw import starter_text
+        from worldsmith.forge.templates import starter_text
 
-        return starter_text(name)
+        return starter_text(self.name, name)
 
     def _budget_of(self, semantics: LogicSemantics) -> Budget:
         return replace(self.budget, **semantics.spec.protocol)

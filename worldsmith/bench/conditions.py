@@ -9,8 +9,8 @@ from worldsmith.bench.conversation import Conversation, Seat
 from worldsmith.bench.journal import FRESH, MAIN, Entries, report_thread
 from worldsmith.bench.messages import Message
 from worldsmith.bench.probing import ProbeBudget, answer_call, answer_written, written_probes
-from worldsmith.bench.prompts import NOTES_LIMIT
 from worldsmith.replies import visible
+from worldsmith.world import NOTES_LIMIT
 
 _NUDGES = 2
 _FAULTY_TURNS = 3

@@ -16,7 +16,7 @@ from worldsmith.bench.journal import Journal, Key
 from worldsmith.bench.messages import TOOL_NAME, Call, Message, Request, Usage, estimate_tokens
 from worldsmith.bench.remote import known_price
 from worldsmith.bench.runs import Run
-from worldsmith.bench.settings import AFTER_DIRECT, Limits, Model
+from worldsmith.bench.settings import Limits, Model
 from worldsmith.replies import fenced
 
 REPLY_TOKENS = 1000
@@ -141,7 +141,7 @@ def _left(plan: Plan, key: Key, rehearsal: Rehearsal, done: _Settled) -> Counter
     }
     prompts["", 0] = stage.prompts.report()
     for number in milestones:
-        if number == 0 and key.condition in AFTER_DIRECT and "direct" in settings.conditions:
+        if number == 0 and settings.shares_first_milestone(key.condition):
             continue
         asked = [prompt for fork, prompt in prompts.items() if (number, *fork) not in settled]
         prefix = estimate_tokens(*rehearsal.prefixes[number])

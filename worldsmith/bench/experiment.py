@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from worldsmith.bench.explorers import ORACLE
-from worldsmith.bench.settings import PRESETS, Limits, Model, Price, Settings
+from worldsmith.bench.settings import Limits, Model, Price, Settings, preset_named
 from worldsmith.dsl.document import read_document
-from worldsmith.errors import Diagnostic, InputError, SpecError, place_of, suggest
+from worldsmith.errors import Diagnostic, InputError, SpecError, place_of
 from worldsmith.files import read_text
 
 _PER_MODEL = tuple(option.name for option in fields(Model) if option.name not in ("name", "label"))
@@ -35,10 +35,8 @@ def assemble(flags: Mapping[str, Any], config: Path | None = None) -> Experiment
     """A flag beats the file. In the file, a model's own keys beat the general ones. Each beats its own preset."""
     flags = {name: value for name, value in flags.items() if value is not None and value != []}
     written = _read_config(config) if config else {}
-    preset = flags.get("preset", written.get("preset", "full"))
-    if preset not in PRESETS:
-        raise InputError(f"unknown preset {preset}; {suggest(preset, PRESETS)}")
-    layers = (written, PRESETS[preset], flags) if "preset" in flags else (PRESETS[preset], written, flags)
+    preset = preset_named(flags.get("preset", written.get("preset", "full")))
+    layers = (written, preset, flags) if "preset" in flags else (preset, written, flags)
     given = {name: value for layer in layers for name, value in layer.items()}
     if not given.get("worlds"):
         raise InputError("name a world, as in `worldsmith bench aliencode`, or give a --config file that has worlds")

@@ -11,11 +11,10 @@ from typing import Any
 
 from worldsmith.bases import find_base
 from worldsmith.bench.messages import TOOL_NAME, Call, Message, Purpose, Request, Usage
-from worldsmith.bench.prompts import NOTES_LIMIT
 from worldsmith.errors import InputError
 from worldsmith.executors import outcome_of
 from worldsmith.replies import fenced
-from worldsmith.world import Brief, Evidence, Explorer, Observation, Question, World
+from worldsmith.world import NOTES_LIMIT, Brief, Evidence, Explorer, Observation, Question, World
 
 ORACLE = "oracle"
 

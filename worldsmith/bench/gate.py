@@ -7,7 +7,7 @@ import heapq
 import itertools
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -50,6 +50,15 @@ class Brake:
     def pull(self, cause: BaseException) -> None:
         self.cause = self.cause or cause
         self._pulled.set()
+
+    async def guard(self, step: Callable[[], Awaitable[None]]) -> None:
+        """Run a step, and turn whatever it raises into an orderly stop."""
+        try:
+            await step()
+        except Stopped:
+            pass
+        except Exception as error:
+            self.pull(error)
 
     def charge(self, usage: Usage, price: Price | None) -> None:
         self.tokens += usage.input_tokens + usage.output_tokens

@@ -11,9 +11,7 @@ from typing import Any
 
 from worldsmith.bench.messages import Message, Probe
 from worldsmith.replies import fenced
-from worldsmith.world import Budget, Rule, Task, Wording, World
-
-NOTES_LIMIT = 2000
+from worldsmith.world import NOTES_LIMIT, Budget, Rule, Task, Wording, World
 
 
 @dataclass(frozen=True)
@@ -75,11 +73,14 @@ class Prompts:
     def think(self, number: int) -> Message:
         return Message("user", self.say("think", round=number, rounds=self.budget.rounds))
 
-    def shown_round(self, number: int, probes: Sequence[Probe]) -> Message:
-        shown = "\n\n".join(
+    def shown_probes(self, probes: Sequence[Probe]) -> list[str]:
+        return [
             self.say("shown_probe", number=at, source=fenced(probe.source), feedback=fenced(self.feedback(probe)))
             for at, probe in enumerate(probes, 1)
-        )
+        ]
+
+    def shown_round(self, number: int, probes: Sequence[Probe]) -> Message:
+        shown = "\n\n".join(self.shown_probes(probes))
         text = self.say("shown_round", round=number, rounds=self.budget.rounds, probes=shown or self.say("no_probes"))
         return Message("user", f"{self.probing()}\n\n{text}" if number == 1 else text, probes=tuple(probes))
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from worldsmith.bench.conditions import explore, share_first_milestone
 from worldsmith.bench.conversation import Conversation, Seat
 from worldsmith.bench.folder import Plan
-from worldsmith.bench.gate import Brake, Gate, Lanes, Stopped
+from worldsmith.bench.gate import Brake, Gate, Lanes
 from worldsmith.bench.journal import MAIN, Journal, Key, read_entries
 from worldsmith.bench.messages import Message, RequestFailed
 from worldsmith.bench.milestones import Forks
 from worldsmith.bench.roster import Roster
 from worldsmith.bench.runs import Run
-from worldsmith.bench.settings import AFTER_AUTONOMOUS, AFTER_DIRECT, Limits
+from worldsmith.bench.settings import AFTER_AUTONOMOUS, Limits
 
 # An open trajectory holds a file and up to a thousand waiting forks, so memory does not grow with the run.
 _FEWEST_OPEN, _MOST_OPEN = 4, 48
@@ -70,12 +70,7 @@ class Schedule:
 
     async def _guard(self, step: Callable[[], Awaitable[None]]) -> None:
         if self._brake.cause is None:
-            try:
-                await step()
-            except Stopped:
-                pass
-            except Exception as error:
-                self._brake.pull(error)
+            await self._brake.guard(step)
 
     def _advance(self, forks: int = 1) -> None:
         self._done += forks
@@ -83,7 +78,7 @@ class Schedule:
 
     async def _trajectory(self, key: Key) -> None:
         direct = key._replace(condition="direct")
-        shares = key.condition in AFTER_DIRECT and "direct" in self._manifest.settings.conditions
+        shares = self._manifest.settings.shares_first_milestone(key.condition)
         awaited = [*self._donors(key), *([direct] if shares else [])]
         if running := [self._tasks[other] for other in awaited if other in self._tasks]:
             await asyncio.wait(running)

@@ -65,6 +65,9 @@ class Settings:
         given = {"rounds": self.rounds, "probes": self.probes}
         return replace(world.budget, **{name: value for name, value in given.items() if value is not None})
 
+    def shares_first_milestone(self, condition: str) -> bool:
+        return condition in AFTER_DIRECT and "direct" in self.conditions
+
     def milestones_of(self, condition: str, rounds: int) -> tuple[int, ...]:
         if condition in ("direct", "open-book"):
             return (0,)
@@ -178,6 +181,12 @@ class Limits:
         for name in ("requests_per_minute", "timeout"):
             if getattr(self, name) == 0:
                 raise InputError(f"{name} must be more than 0")
+
+
+def preset_named(name: str) -> Mapping[str, Any]:
+    if name not in PRESETS:
+        raise InputError(f"unknown preset {name}; {suggest(str(name), PRESETS)}")
+    return PRESETS[name]
 
 
 def _require_count(name: str, value: object, least: int) -> None:

@@ -21,10 +21,10 @@ from worldsmith.bench.estimate import REPLY_TOKENS, estimate, rehearse
 from worldsmith.bench.folder import Plan
 from worldsmith.bench.schedule import Watcher
 from worldsmith.cli.output import print_json, print_progress
+from worldsmith.report.wording import APART, dollars, outcomes
 from worldsmith.terminal import inert
 
 _LOG_SECONDS = 30
-_APART = ("no_answer", "refused", "overflow", "errored", "pending")
 
 
 class _Bar(Watcher):
@@ -42,7 +42,7 @@ class _Bar(Watcher):
         if self._shown is not None and now - self._shown < (0.1 if self._on_terminal else _LOG_SECONDS):
             return
         self._shown = now
-        spent = (f"  {tokens:,} tokens" if tokens else "") + (f"  {_dollars(cost)}" if cost else "")
+        spent = (f"  {tokens:,} tokens" if tokens else "") + (f"  {dollars(cost)}" if cost else "")
         if self._on_terminal:
             self.bar.update(self._task, completed=done, total=total, description=spent)
             self.bar.start()
@@ -101,8 +101,8 @@ def print_results(summary: dict[str, Any], folder: Path) -> None:
             tokens = f"{usage['input_tokens']:,} tokens in ({usage['cache_read_tokens']:,} cached)"
             tokens += f", {usage['output_tokens']:,} out"
             tokens += f" (and {usage['unmeasured']:,} replies of unknown size)" if usage["unmeasured"] else ""
-        cost = _dollars(usage["cost"])
-        cost += f" (at least {_dollars(usage['known_cost'])})" if usage["cost"] is None and usage["known_cost"] else ""
+        cost = dollars(usage["cost"])
+        cost += f" (at least {dollars(usage['known_cost'])})" if usage["cost"] is None and usage["known_cost"] else ""
         print(f"{usage['requests']:,} requests, {tokens}; cost {cost}")
     print(inert(f"saved in {folder}"), flush=True)
     for warning in summary["warnings"]:
@@ -127,7 +127,7 @@ def print_dry_run(plan: Plan, *, as_json: bool, prompts: bool) -> None:
             row["model"],
             row["condition"],
             *(f"{row[n]:,}" for n in counted),
-            *(_dollars(row[n]) for n in costs),
+            *(dollars(row[n]) for n in costs),
         ]
         for row in [*estimates, *([{"world": "total", "model": "", "condition": "", **total}] if estimates[1:] else [])]
     ]
@@ -188,11 +188,10 @@ def _row(result: dict[str, Any], numbers: Sequence[int]) -> list[str]:
 
 def _print_counts(result: dict[str, Any]) -> None:
     milestones = [milestone for trajectory in result["trajectories"] for milestone in trajectory["milestones"]]
-    counts = {name: sum(milestone[name] for milestone in milestones) for name in ("right", "wrong", *_APART)}
-    if not result["complete"] or any(counts[name] for name in _APART):
-        listed = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count or name not in _APART)
+    counts = {name: sum(milestone[name] for milestone in milestones) for name in ("right", "wrong", *APART)}
+    if not result["complete"] or any(counts[name] for name in APART):
         state = "" if result["complete"] else " is incomplete"
-        print(inert(f"{result['model']} ({result['condition']}){state}: {listed}"))
+        print(inert(f"{result['model']} ({result['condition']}){state}: {outcomes(counts)}"))
 
 
 def _print_table(headers: Sequence[str], rows: Sequence[Sequence[str]], *, texts: int) -> None:
@@ -208,10 +207,6 @@ def _print_table(headers: Sequence[str], rows: Sequence[Sequence[str]], *, texts
 def _percent(fraction: float | None, milestones: Sequence[dict[str, Any]]) -> str:
     bound = ">=" if any(milestone["errored"] for milestone in milestones) else ""
     return "-" if fraction is None else f"{bound}{100 * fraction:.1f}"
-
-
-def _dollars(amount: float | None) -> str:
-    return "unknown" if amount is None else f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
 
 
 def _mean(values: Sequence[Any]) -> float | None:

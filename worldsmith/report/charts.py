@@ -217,5 +217,4 @@ def _rules(result: Result, sheet: Sheet) -> None:
 
 
 def _bounded(result: Result, score: float | None) -> str:
-    errored = any(trace.final.counts["errored"] for trace in result.entry.traces)
-    return "≥" * (errored and score is not None) + percent(score)
+    return "≥" * (result.entry.ends_errored and score is not None) + percent(score)

@@ -163,6 +163,11 @@ class Entry:
         return scores if len(scores) == len(self.traces) else []
 
     @property
+    def ends_errored(self) -> bool:
+        """An answer at the last milestone errored, so its scores are lower bounds."""
+        return any(trace.final.counts["errored"] for trace in self.traces)
+
+    @property
     def counts(self) -> dict[str, int]:
         points = [point for trace in self.traces for point in trace.points]
         return {name: sum(point.counts[name] for point in points) for name in (*OUTCOMES, "pending")}

@@ -12,13 +12,11 @@ from worldsmith.report.intervals import FEWEST, Interval
 from worldsmith.report.leaderboard import CORRELATED_WORLDS, STATISTICS, Comparison
 from worldsmith.report.records import STATES, Arena, Trace
 from worldsmith.report.results import Result, Results
-from worldsmith.report.wording import MISSING, amount, chance, dollars, listed, percent, signed, span
+from worldsmith.report.wording import APART, MISSING, amount, chance, dollars, listed, outcomes, percent, signed, span
 
 Value = str | float | Interval | None
 
 INTERVAL = "95% interval"
-
-_APART = ("no_answer", "refused", "overflow", "errored", "pending")
 
 
 class Cell(NamedTuple):
@@ -153,9 +151,8 @@ def _leaderboard(arena: Arena, results: Sequence[Result]) -> Table:
         notes.append("A final exam is one test at the end, in a conversation without forks. It is not ranked.")
     for result in results:
         counts = result.entry.counts
-        if not result.entry.complete or any(counts[name] for name in _APART):
-            said = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count or name not in _APART)
-            notes.append(f"{result.entry.name} ({result.entry.condition}), over all milestones: {said}.")
+        if not result.entry.complete or any(counts[name] for name in APART):
+            notes.append(f"{result.entry.name} ({result.entry.condition}), over all milestones: {outcomes(counts)}.")
     return _each("leaderboard", f"% right of {arena.tasks} tasks", arena, results, headers, cells, notes)
 
 
@@ -295,7 +292,7 @@ def _share(fraction: float | None, *, bound: bool = False) -> Cell:
 
 
 def _final(result: Result, fraction: float | None) -> Cell:
-    return _share(fraction, bound=any(trace.final.counts["errored"] for trace in result.entry.traces))
+    return _share(fraction, bound=result.entry.ends_errored)
 
 
 def _interval(interval: Interval | None) -> Cell:

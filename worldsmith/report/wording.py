@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from worldsmith.report.intervals import Interval
 
 MISSING = "-"
+APART = ("no_answer", "refused", "overflow", "errored", "pending")
+"""The outcomes that are neither right nor wrong."""
 
 
 def percent(fraction: float | None) -> str:
@@ -37,6 +39,10 @@ def chance(probability: float) -> str:
 def counted(number: float, noun: str) -> str:
     plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
     return f"{amount(number)} {noun if number == 1 else plural}"
+
+
+def outcomes(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count or name not in APART)
 
 
 def listed(names: Iterable[str], most: int = 4) -> str:

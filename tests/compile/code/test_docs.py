@@ -5,7 +5,6 @@ from pathlib import Path
 
 from worldsmith import files
 from worldsmith.bases import find_base
-from worldsmith.bench.prompts import NOTES_LIMIT
 from worldsmith.compile.code import limits
 from worldsmith.compile.code.interpreter import feedback
 from worldsmith.compile.logic import proofs
@@ -18,6 +17,7 @@ from worldsmith.dsl.logic import formulas, parser
 from worldsmith.dsl.logic import grammar as logic_grammar
 from worldsmith.forge.code import inputs, library, write_tasks
 from worldsmith.verify.code.reports import MAX_REPORT_CHARACTERS
+from worldsmith.world import NOTES_LIMIT
 
 DOCS = Path(__file__).parents[3] / "docs"
 

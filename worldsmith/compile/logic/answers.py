@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 from worldsmith.compile.logic.calculus import Calculus
 from worldsmith.compile.logic.checker import check
@@ -18,7 +20,12 @@ _BEFORE_OPENING = re.compile(r"^[*_#\s]*+(?:(?:final )?answer[*_ ]*+:[*_\s]*+)?(
 
 
 def theorem_of(task: Task) -> Sequent:
-    return Sequent(tuple(map(parse_formula, task.details["premises"])), parse_formula(task.details["goal"]))
+    return theorem_in(task.details)
+
+
+def theorem_in(fields: Mapping[str, Any]) -> Sequent:
+    """From a task's details, or a question's aids."""
+    return Sequent(tuple(map(parse_formula, fields["premises"])), parse_formula(fields["goal"]))
 
 
 def prompt_for(sequent: Sequent) -> str:

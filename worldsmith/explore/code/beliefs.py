@@ -16,9 +16,8 @@ from worldsmith.explore.code.explanation import Place, Search
 from worldsmith.explore.code.notebook import NESTED, TOP, Notebook, Slot
 from worldsmith.explore.code.results import output_in
 from worldsmith.forge.code.candidates import MANUAL, is_single, members, simplest
-from worldsmith.world import Observation
+from worldsmith.world import NOTES_LIMIT, Observation
 
-NOTES_LIMIT = 2_000
 _NOTES_HEAD = "Each entry is a target, any scope, and its rule's number in the catalogue (? if it is not there)."
 _NOTE = re.compile(r"((?:literal )?\w+)(?:/(CRAFT|SWEEP))?=([0-9]{1,9}|\?)")
 # Steps allowed for each observation, pass by pass: the easy ones settle rules that make the hard ones easy.

@@ -8,6 +8,7 @@ from worldsmith.compile.code.interpreter import feedback
 from worldsmith.dsl.code.language import Language
 from worldsmith.dsl.code.rules import CodeRule
 from worldsmith.explore.code.scientist import Scientist
+from worldsmith.explore.probing import probe_to_the_end
 from worldsmith.forge.code.candidates import is_single
 from worldsmith.forge.code.catalogue import is_catalogued
 from worldsmith.verify.code.reports import grade_report
@@ -15,13 +16,7 @@ from worldsmith.world import Brief, Budget, Check, Evidence, Explorer, Observati
 
 
 def explored(explorer: Explorer, language: Language, budget: Budget) -> Evidence:
-    """All that an explorer sees if it probes until it stops or the budget is spent."""
-    evidence = Evidence()
-    while len(evidence.observations) < budget.rounds * budget.probes and (source := explorer.probe(evidence)):
-        evidence = Evidence(
-            (*evidence.observations, Observation(source, feedback(source, language, budget.limits).text))
-        )
-    return evidence
+    return probe_to_the_end(explorer, lambda source: feedback(source, language, budget.limits).text, budget)
 
 
 def identifiable(

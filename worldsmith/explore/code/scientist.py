@@ -7,12 +7,12 @@ from functools import lru_cache
 from worldsmith.dsl.code.language import Language
 from worldsmith.dsl.code.rules import CodeRule, parse_rule
 from worldsmith.explore.code.answers import answer
-from worldsmith.explore.code.beliefs import NOTES_LIMIT, Beliefs, conclude
+from worldsmith.explore.code.beliefs import Beliefs, conclude
 from worldsmith.explore.code.notebook import Notebook
 from worldsmith.explore.code.planning import plan
 from worldsmith.explore.code.probes import Probe
 from worldsmith.explore.code.results import record
-from worldsmith.world import Brief, Evidence, Observation, Question
+from worldsmith.world import NOTES_LIMIT, Brief, Evidence, Observation, Question
 
 # Below this, printing values in full would spend the budget before every rule was settled.
 _SHORT_FEEDBACK = 250

@@ -4,18 +4,12 @@ from __future__ import annotations
 
 from worldsmith.compile.logic.semantics import LogicSemantics
 from worldsmith.explore.logic.scientist import Scientist
+from worldsmith.explore.probing import probe_to_the_end
 from worldsmith.world import Brief, Budget, Check, Evidence, Explorer, Observation
 
 
 def explore(explorer: Explorer, semantics: LogicSemantics, budget: Budget) -> Evidence:
-    """Let an explorer probe until it stops or its budget is spent."""
-    evidence = Evidence()
-    for _ in range(budget.rounds * budget.probes):
-        source = explorer.probe(evidence)
-        if source is None:
-            break
-        evidence = Evidence((*evidence.observations, Observation(source, semantics.probe(source, budget.limits).text)))
-    return evidence
+    return probe_to_the_end(explorer, lambda source: semantics.probe(source, budget.limits).text, budget)
 
 
 def identifiable(semantics: LogicSemantics, examples: tuple[Observation, ...], budget: Budget) -> Check:

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from worldsmith.compile.logic.answers import theorem_in
 from worldsmith.compile.logic.proofs import Proof, Step, show_proof
 from worldsmith.dsl.logic.base import PREMISE, Names
-from worldsmith.dsl.logic.formulas import Sequent, parse_formula
+from worldsmith.dsl.logic.formulas import Sequent
 from worldsmith.dsl.logic.rules import PROOF
 from worldsmith.verify.logic.prover import textbook_proof
 from worldsmith.world import Brief, Evidence, Question
-
-
-def theorem_asked(question: Question) -> Sequent:
-    return Sequent(tuple(map(parse_formula, question.aids["premises"])), parse_formula(question.aids["goal"]))
 
 
 class Naive:
@@ -27,7 +24,7 @@ class Naive:
         return f"```\n{PROOF} unchanged\n```"
 
     def answer(self, evidence: Evidence, question: Question) -> str:
-        return f"```\n{show_proof(_attempt(theorem_asked(question)), self._names)}\n```"
+        return f"```\n{show_proof(_attempt(theorem_in(question.aids)), self._names)}\n```"
 
     def notes(self, evidence: Evidence) -> str:
         return "The manual is right."

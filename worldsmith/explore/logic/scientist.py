@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 
-from worldsmith.compile.logic.answers import DECLINE
+from worldsmith.compile.logic.answers import DECLINE, theorem_in
 from worldsmith.compile.logic.calculus import Calculus
 from worldsmith.compile.logic.proofs import show_proof
 from worldsmith.compile.logic.reports import read_report
@@ -15,12 +15,9 @@ from worldsmith.dsl.logic.rules import PROOF, Patch
 from worldsmith.explore.logic.beliefs import Beliefs, best_guess, conclude, lesson, unheard_of
 from worldsmith.explore.logic.candidates import candidates_with
 from worldsmith.explore.logic.experiments import long_shot, next_probe
-from worldsmith.explore.logic.naive import theorem_asked
 from worldsmith.verify.logic.grounding import Tier
 from worldsmith.verify.logic.prover import CHEAP_TIERS, prove
-from worldsmith.world import Brief, Evidence, Observation, Question
-
-MAX_NOTES = 2_000
+from worldsmith.world import NOTES_LIMIT, Brief, Evidence, Observation, Question
 
 
 class Scientist:
@@ -44,11 +41,11 @@ class Scientist:
         return "\n".join(["```", *lines, "```"])
 
     def answer(self, evidence: Evidence, question: Question) -> str:
-        return self._reply(self._rules(evidence), theorem_asked(question))
+        return self._reply(self._rules(evidence), theorem_in(question.aids))
 
     def notes(self, evidence: Evidence) -> str:
         lines = self._lines(evidence)
-        while len("\n".join(lines)) > MAX_NOTES:
+        while len("\n".join(lines)) > NOTES_LIMIT:
             lines.pop()
         return "\n".join(lines) or f"{PROOF} unchanged"
 

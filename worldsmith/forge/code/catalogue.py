@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +13,8 @@ from worldsmith.dsl.code.grammar import BodyReader, parse_tree
 from worldsmith.dsl.code.rules import CodeRule, base_entries
 from worldsmith.dsl.code.terms import Term
 from worldsmith.forge.code.candidates import MANUAL, Family, Recipe, simplest
+from worldsmith.forge.templates import expanded
 from worldsmith.verify.code.equivalence import fingerprint, plain
-
-_CHOICE = re.compile(r"\{([^}]*)\}")
 
 
 @cache
@@ -26,10 +22,6 @@ def _document() -> dict[str, Any]:
     text = Path(__file__).with_name("catalogue.yaml").read_text(encoding="utf-8")
     document: dict[str, Any] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     return document
-
-
-def _expanded(template: str) -> Iterator[str]:
-    return map("".join, product(*(piece.split("|") for piece in _CHOICE.split(template))))
 
 
 @cache
@@ -44,7 +36,7 @@ def _recipe(target: str) -> Recipe:
     manual = base_entries()[target].rule
 
     def rules(template: str) -> list[CodeRule]:
-        return [replace(manual, body=_term(text, manual.parameters)) for text in _expanded(template)]
+        return [replace(manual, body=_term(text, manual.parameters)) for text in expanded(template, "|")]
 
     meanings, templates, sides = entry.get("meanings", []), {manual: -1}, 1
     for number, template in enumerate((*meanings, *entry.get("alone", []))):

@@ -1,4 +1,4 @@
-"""Random code specs, and the starter spec."""
+"""Random code specs."""
 
 from __future__ import annotations
 
@@ -7,9 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from random import Random
-from string import Template
 from typing import Literal
 
 from worldsmith.dsl.code.language import Language
@@ -32,12 +30,12 @@ RULES: Mapping[Difficulty, Mapping[Kind, int]] = {
 LAYERS: tuple[tuple[str, ...], ...] = (SCOPES,) * 18 + (("CRAFT",),) * 6
 """For each layered operation of a hard world, the scopes in which it has a rule apart from its top-level one."""
 HARD_FEEDBACK = 40
-_TIERS: Mapping[Kind, tuple[int, ...]] = {
-    "plain": (1,),
-    "scoped": (1,),
-    "conditional": (2,),
-    "two-sided": (3,),
-    "history": (4,),
+_TIERS: Mapping[Kind, int] = {
+    "plain": 1,
+    "scoped": 1,
+    "conditional": 2,
+    "two-sided": 3,
+    "history": 4,
 }
 # With these standard operations, the recipes make nearly all the others.
 _ANCHORS = frozenset(
@@ -48,11 +46,6 @@ _STAPLES = ("PLUCK", "IMPRINT", "FUSE", "STRAND")
 _ATTEMPTS = 10
 _TRIES_FOR_A_STAPLE = 20
 _TRIES_FOR_A_LEFTOVER = 60
-
-
-def starter_text(name: str) -> str:
-    text = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")
-    return Template(text).substitute(name=json.dumps(name, ensure_ascii=False))
 
 
 def draw_spec(seed: int, difficulty: Difficulty, split: Split | None, excluded: Collection[str]) -> Spec:
@@ -101,7 +94,7 @@ def _shelf(target: str, kind: Kind, split: Split | None) -> list[tuple[int, str 
     return [
         (candidate, scope)
         for candidate in range(len(candidates.shapes))
-        if candidates.depth(candidate) in _TIERS[kind] and split in (None, candidates.split(candidate))
+        if candidates.depth(candidate) == _TIERS[kind] and split in (None, candidates.split(candidate))
         for scope in scopes
     ]
 

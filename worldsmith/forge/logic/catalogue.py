@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import Literal
 
@@ -14,6 +12,7 @@ import yaml
 from worldsmith.dsl.logic.base import Names
 from worldsmith.dsl.logic.parser import parse_rule
 from worldsmith.dsl.logic.rules import Patch
+from worldsmith.forge.templates import expanded
 
 Section = Literal["mild", "rare", "forms"]
 
@@ -39,7 +38,7 @@ def catalogue() -> tuple[Template, ...]:
     sections = yaml.safe_load(Path(__file__).with_name("catalogue.yaml").read_text(encoding="utf-8"))
     names = Names()
     return tuple(
-        Template(text, section, tuple(parse_rule(rule, names) for rule in _expanded(text)))
+        Template(text, section, tuple(parse_rule(rule, names) for rule in expanded(text, "/")))
         for section, texts in sections.items()
         for text in texts
     )
@@ -47,8 +46,3 @@ def catalogue() -> tuple[Template, ...]:
 
 def catalogue_meanings() -> frozenset[str]:
     return frozenset(patch.meaning for template in catalogue() for patch in template.patches)
-
-
-def _expanded(template: str) -> list[str]:
-    pieces = [piece.split("/") for piece in re.split("[{}]", template)]
-    return ["".join(choice) for choice in product(*pieces)]

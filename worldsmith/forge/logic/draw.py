@@ -1,4 +1,4 @@
-"""Random logic specs, and the starter spec."""
+"""Random logic specs."""
 
 from __future__ import annotations
 
@@ -8,9 +8,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import islice
 from math import comb, prod
-from pathlib import Path
 from random import Random
-from string import Template as TextTemplate
 
 from worldsmith.compile.logic.calculus import Calculus
 from worldsmith.compile.logic.checker import check
@@ -40,11 +38,6 @@ _MOST_ABOUT_ONE_NAME = 3
 _SURVEYED, _MAX_UNKNOWN, _CERTIFIED = 100, 7, range(18, 56)
 # Of a sample of its unprovable theorems, no one rule is behind more than this share.
 _SAMPLED, _MOST_BEHIND_ONE_RULE = 20, 0.6
-
-
-def starter_text(name: str) -> str:
-    text = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")
-    return TextTemplate(text).substitute(name=json.dumps(name, ensure_ascii=False))
 
 
 def space_size(difficulty: Difficulty) -> int:
