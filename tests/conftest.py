@@ -10,6 +10,16 @@ from worldsmith.build import load_world
 from worldsmith.store import save_world
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_service():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            theirs = name.startswith(("INSPECT_", "PRIME_", "XDG_", "OTEL_"))
+            if theirs or name.endswith(("_API_KEY", "_AUTH_TOKEN", "_BASE_URL")) or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        yield
+
+
 @pytest.fixture(scope="session")
 def aliencode():
     return load_world("aliencode")

@@ -140,12 +140,12 @@ def test_every_function_works_inside_a_running_event_loop(plugin, tmp_path):
 
         here = await worldsmith.bench_async(world, {"here": cheat}, out=tmp_path / "here", **SMALL)
         assert loops == {loop}
-        beside = worldsmith.bench(world, {"beside": cheat}, out=tmp_path / "beside", **SMALL)
+        beside = worldsmith.bench(world, {"threaded": cheat}, out=tmp_path / "beside", **SMALL)
         return worldsmith.report([here, beside.run], out=tmp_path / "page.html")
 
     results = asyncio.run(notebook()).to_json()["results"]
-    assert {result["model"]: result["mean"] for result in results} == {"here": 1, "beside": 1}
-    assert "beside" in (tmp_path / "page.html").read_text()
+    assert {result["model"]: result["mean"] for result in results} == {"here": 1, "threaded": 1}
+    assert "threaded" in (tmp_path / "page.html").read_text()
 
 
 def test_a_final_exam_is_reported_with_the_paired_score_that_the_adapters_give(alienlogic, tmp_path):

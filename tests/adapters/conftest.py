@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -11,11 +10,7 @@ collect_ignore = ["test_verifiers.py"]
 
 
 @pytest.fixture(autouse=True)
-def _no_real_service_and_no_real_home(tmp_path, monkeypatch):
-    for name in list(os.environ):
-        theirs = name.startswith(("INSPECT_", "PRIME_", "XDG_", "OTEL_"))
-        if theirs or name.endswith(("_API_KEY", "_AUTH_TOKEN", "_BASE_URL")) or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
+def _no_real_home(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
 

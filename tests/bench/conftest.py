@@ -9,13 +9,10 @@ from worldsmith.store import save_world
 
 
 @pytest.fixture(autouse=True)
-def _toy_base_and_no_real_service(tmp_path_factory, monkeypatch):
+def _toy_base(tmp_path_factory, monkeypatch):
     paths = toy.install(tmp_path_factory.getbasetemp() / "toy-plugin")
     monkeypatch.syspath_prepend(paths[0])
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(paths))
-    for name in list(os.environ):
-        if name.endswith(("_API_KEY", "_AUTH_TOKEN", "_BASE_URL")) or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
 
 
 @pytest.fixture

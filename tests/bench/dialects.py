@@ -23,6 +23,8 @@ class Reply:
     """Or `length`, or `filter`."""
     usage: bool = True
     model: str | None = None
+    cached: int = 0
+    """Input tokens read from the cache. Only the chat format reports them."""
 
 
 @dataclass
@@ -114,6 +116,8 @@ def write_chat(seen, reply):
         ]
     finish = {"stop": "tool_calls" if reply.calls else "stop", "length": "length", "filter": "content_filter"}
     usage = {"prompt_tokens": seen.tokens, "completion_tokens": 10, "total_tokens": seen.tokens + 10}
+    if reply.cached:
+        usage["prompt_tokens_details"] = {"cached_tokens": reply.cached}
     return {
         "id": f"chatcmpl-{seen.mark}",
         "object": "chat.completion",

@@ -14,9 +14,6 @@ def _toy_base(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(paths[0])
         patch.setenv("PYTHONPATH", os.pathsep.join(paths))
-        for name in list(os.environ):
-            if name.lower().endswith("_proxy"):
-                patch.delenv(name)
         yield
 
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -85,7 +86,7 @@ def test_errored_answers_are_counted_and_marked_in_every_form(tmp_path):
     (result,) = report.to_json()["results"]
     assert (report.complete, result["complete"], result["mean"], result["ranks"]) == (False, False, 0.4, {})
     assert ">=40.0" in str(report) and "4 right, 3 wrong, 3 errored" in str(report)
-    assert all("incomplete" in form for form in everywhere(report, tmp_path / "csv"))
+    assert all("m [incomplete]" in form.replace("\\", "") for form in everywhere(report, tmp_path / "csv"))
     assert all("incomplete" in path.read_text() for path in report.write_charts(tmp_path) if path.suffix == ".svg")
     assert "secret prompt" in report.to_html() and "secret prompt" not in make_report(tmp_path, public=True).to_html()
 
@@ -127,7 +128,7 @@ def test_a_final_exam_is_shown_marked_and_not_ranked(run, tmp_path):
 
 
 def test_cost_is_summed_and_an_unknown_price_is_not_zero(run):
-    with ModelServer() as server:
+    with ModelServer(lambda seen: replace(toy_brain(seen), cached=seen.tokens // 2)) as server:
         models = [Model("priced", base_url=server.url, price=Price(1000, 2000)), Model("unpriced", base_url=server.url)]
         folder = run(models, milestones="ends", tasks=2)
     report = make_report(folder)
@@ -135,7 +136,10 @@ def test_cost_is_summed_and_an_unknown_price_is_not_zero(run):
     assert priced["requests"] + unpriced["requests"] == len(server.requests)
     assert priced["cost"] == pytest.approx((priced["input_tokens"] + 2 * priced["output_tokens"]) / 1000)
     assert priced["cache_hits"] == priced["cache_read_tokens"] / priced["input_tokens"]
+    assert priced["cache_hits"] == pytest.approx(0.5, abs=0.02)
     assert unpriced["cost"] is None and "unknown" in str(report)
+    [cost] = [table for table in report.tables if table.name == "cost"]
+    assert cost.rows[1][cost.headers.index("cost")].text == "unknown"
     assert f"cost at least ${priced['cost']:,.2f}" in report.findings[-1]
 
 
