@@ -7,14 +7,16 @@ the kept worlds alone it could hardly fail. Give levels to try only those.
 import json
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import WORLDSMITH, Figure, Workspace, run
+from worldsmith.audit import audit_world, manual_with_examples
 from worldsmith.bases.code import BASE
 from worldsmith.explore.identifiable import check_identifiable, explored
+from worldsmith.store import seal
 from worldsmith.verify.code.guessing import guessers_scores
 from worldsmith.verify.code.stakes import SPREAD_FROM_LEVEL, dearest_rule
 from worldsmith.world import Question
@@ -42,6 +44,8 @@ def draw(level: int, seed: int) -> Draw:
     scientist = BASE.explorer("scientist", brief)
     checks = [*BASE.check(semantics), *materials.checks, *BASE.verify(semantics, materials)]
     checks.append(check_identifiable(scientist, semantics, brief.budget))
+    manual = manual_with_examples(semantics.wording.manual, materials.examples)
+    checks += audit_world(seal(BASE, semantics, replace(materials, checks=tuple(checks)), manual))
     needed = ("rules", "tasks", "identifiable")
     faults = [each for each in checks if each.status == "failed" or (each.status == "unknown" and each.name in needed)]
     evidence = explored(scientist, semantics, brief.budget)

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -15,8 +16,12 @@ from worldsmith.bases.code import BASE
 from worldsmith.dsl.code.causes import chain_length
 from worldsmith.dsl.spec import parse_spec
 from worldsmith.errors import InputError
+from worldsmith.explore.code.causes import design
 from worldsmith.explore.code.causes.fitting import Readings
+from worldsmith.explore.code.causes.record import Bench
 from worldsmith.explore.code.causes.runs import Runs
+from worldsmith.explore.code.causes.theories import Rivals, Theories
+from worldsmith.explore.code.causes.wheel_fitting import search_wheels
 from worldsmith.explore.identifiable import explored
 from worldsmith.forge.code import law_grammar, levels
 from worldsmith.forge.code.examples import fixed_probes
@@ -81,9 +86,10 @@ def test_the_notice_is_true_of_where_gates_and_wheels_lie():
     readers = {rule.reads[0]: rows.index(rule.target) for rule in language.changes if not rule.writes}
     assert len(set(readers.values())) == 24
     assert "its reader is among the last 13 operations" in semantics.wording.manual
+    assert "* m3 % n3`" in semantics.wording.manual
     for law in language.laws:
         assert all(0 <= readers[law.writes] - readers[state] <= law_grammar.REACH for state in law.reads)
-        assert (f"% {law_grammar.NOTCHES}" in law.text()) == (readers[law.writes] >= 27 - 13)
+        assert len(re.findall(r" \* \d % \d+", law.text())) == 3 * (readers[law.writes] >= 27 - 13)
 
 
 def test_the_tables_run_a_theory_as_the_interpreter_runs_its_lines():
@@ -100,26 +106,26 @@ def test_the_tables_run_a_theory_as_the_interpreter_runs_its_lines():
     assert len(set(calls[0, passing])) > 20
 
 
-@pytest.mark.parametrize("tests", [law_grammar.PLAIN_TESTS, [law_grammar.WHEEL_TEST]], ids=["plain", "wheel"])
-def test_the_search_lists_just_the_causes_that_a_plain_run_finds_to_fit(tests):
-    random, gates, updates = np.random.RandomState(3), np.array([3]), 3 if len(tests) > 1 else 60
-    shape = len(tests), 1, updates, 1, 1, updates, 1
-    causes = np.indices(shape).reshape(7, -1).T + np.array([tests[0], 0, 0, 3, 2, 0, 3])
-    causes = causes[law_grammar.is_plainest(causes)]
-    truth = causes[len(causes) * 5 // 6]
-    calls, pairs = random.randint(3, size=(32, 4)), random.randint(100, size=(32, 4))
-    passing = law_grammar.Registers({}, 3, np.vstack([truth, causes])).run(calls, pairs)[:, :, 3:]
+@pytest.mark.parametrize("is_wheel", [False, True], ids=["plain", "wheel"])
+def test_the_search_lists_just_the_causes_that_a_plain_run_finds_to_fit(is_wheel):
+    random, gates = np.random.RandomState(3), np.array([3, 8])
+    tests, search = levels.tests_of(22 * is_wheel, 20), search_wheels if is_wheel else Readings.search
+    writers = list(product(range(3), range(1 if is_wheel else 3), gates))
+    causes = np.array(
+        [(test, *one, *other) for test, one, other in product(tests, writers, writers) if one[0] < other[0]]
+    )
+    causes = causes if is_wheel else causes[law_grammar.is_plainest(causes)]
+    calls, pairs = random.randint(3, size=(12, 5)), random.randint(100, size=(12, 5))
+    passing = law_grammar.Registers({}, 3, causes).run(calls, pairs)[:, :, 3:]
     trials, steps = np.nonzero(calls == 1)
-    seen = passing[trials, steps, 0]
-    expected = causes[(passing[trials, steps, 1:] == seen[:, None]).all(axis=0)]
+    shown = passing[trials, steps].T
+    seen = next(each for each in shown[len(causes) // 2 :] if each.sum() == 2)
+    expected = causes[(shown == seen).all(axis=1)]
 
     runs = Runs.of((100 * calls + pairs).tolist(), law_grammar.Registers({}, 3))
-    readings = Readings(runs, trials, steps, seen)
-    found, scale = readings.search(tests, gates, 0)
-    assert seen.any()
-    assert len(readings.fitting(found)) == len(found)
-    assert scale == 1
-    assert {*map(tuple, found.tolist())} & {*map(tuple, causes.tolist())} == {*map(tuple, expected.tolist())}
+    found, scale = search(Readings(runs, trials, steps, seen), tests, gates, 7)
+    assert len(expected) > scale == 1
+    assert sorted(found.tolist()) == sorted(expected.tolist())
 
 
 def test_a_level_tells_nothing_of_its_seed_and_depends_on_it_alone():
@@ -218,6 +224,16 @@ def test_a_result_that_no_cause_explains_costs_only_that_cause_though_no_search_
     assert [key for key in found if key.startswith("R")] == ["R01", "R02"]
 
 
+def test_the_scientist_tells_apart_dials_that_agree_until_the_fifth_step(monkeypatch):
+    monkeypatch.setattr(design, "_WRITES", (1,))
+    dials = np.array([(test, 0, 0, 1, 1, law_grammar.RESET, 0) for test in (1, 3)])
+    bench = Bench(drawn(1).language.manual, 1)
+    theories = Theories(bench, rivals={2: Rivals(dials, 1)}, results={2: ("a + b + 10",)})
+    calls, pairs = np.array([move[:2] for move in design.design(theories, 8)]).T
+    passing = law_grammar.Registers({}, 4, dials).run(calls[None], pairs[None])[0, calls == 2]
+    assert (passing[:, 4] != passing[:, 5]).any()
+
+
 def test_the_scientist_needs_no_probe_with_its_notes_or_the_open_book(world, scientist, evidence):
     successor = BASE.explorer("scientist", world.brief())
     assert score(world, successor, Evidence(notes=scientist.notes(evidence))) == 1
@@ -228,7 +244,7 @@ def test_the_scientist_needs_no_probe_with_its_notes_or_the_open_book(world, sci
 
 def test_notes_hold_the_highest_level():
     scientist = BASE.explorer("scientist", brief_of(drawn(32)))
-    rows = [f"{row} 7 11 {row} 967 10 {row + 1} 966 {9 + 2 * row}" for row in range(2, 34)]
+    rows = [f"{row} 7 30000 {row} 0 10 {row + 1} 0 {9 + 2 * row}" for row in range(2, 34)]
     notes = scientist.notes(Evidence(notes="\n".join(rows)))
     assert notes.split("\n")[1:] == rows
     assert len(notes) <= NOTES_LIMIT

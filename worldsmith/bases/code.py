@@ -120,7 +120,7 @@ class CodeBase(ShippedBase):
     )
     spec_keys = shipped_keys("code")
     top_level = 32
-    ladder_version = 1
+    ladder_version = 2
 
     def compile(self, spec: Spec, facts: Mapping[str, Any] | None = None) -> CodeSemantics:
         lines, manual = read_spec(spec)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from worldsmith.dsl.code.rules import CodeRule
-from worldsmith.forge.code.law_grammar import ARGUMENT_GATES, TESTS, Cause, parent_of
+from worldsmith.forge.code.law_grammar import ARGUMENT_GATES, Cause, kind_and_test, parent_of
 from worldsmith.forge.draw import side
 from worldsmith.world import Split
 
@@ -19,7 +19,7 @@ _READER = re.compile(r".* -> .* if ((h[0-9]+) .*) else .*")
 
 
 def is_admitted(cause: Cause, split: Split | None, excluded: Collection[str]) -> bool:
-    kind, test = TESTS[cause.test]
+    kind, test = kind_and_test(cause.test)
     laws = [
         (kind.updates[update], ARGUMENT_GATES[gate] if parent_of(gate) is None else None)
         for _, update, gate in cause.writers

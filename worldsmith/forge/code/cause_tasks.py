@@ -10,8 +10,10 @@ from itertools import islice
 from random import Random
 from typing import Any
 
+from worldsmith.compile.code.bodies import state_key
 from worldsmith.compile.code.program import Block, Expression, Literal
-from worldsmith.compile.code.steps import is_straight, stepper
+from worldsmith.compile.code.runtime import Machine
+from worldsmith.compile.code.steps import STEP_FUEL, is_straight, stepper
 from worldsmith.dsl.code.causes import chain_length, slice_for
 from worldsmith.dsl.code.language import Language
 from worldsmith.dsl.code.rules import CodeRule
@@ -25,6 +27,7 @@ from worldsmith.world import Task
 
 # The most calls in a history, by effort. Only a rule that no short program shows gets a longer one.
 _LONGEST = (5, 8, 14, 30)
+_MANY_VALUES = 40
 _SHOWING = 8
 _SHOWING_TRIES = 500
 _BASE_BYSTANDERS = ("SHATTER", "WEAVE", "PARE")
@@ -62,6 +65,14 @@ class Subject:
         bystanders = [name for name in others if name not in (target, *source.writers)]
         return cls(target, source, bystanders, effort, _showing(focus, target, cause))
 
+    @property
+    def has_many_values(self) -> bool:
+        """Whether the states that the target reads take so many that each program can leave one of its own."""
+        return _count_values(self.target, self.source.truth) >= _MANY_VALUES
+
+    def left_by(self, history: Block) -> str:
+        return _left_by(history, self.target, self.source.truth)
+
     def step(self) -> Block:
         is_idle = self.bystanders and self.source.random.random() < 0.15
         return self.source.step(self.source.random.choice(self.bystanders) if is_idle else None)
@@ -88,6 +99,17 @@ _slice = lru_cache(maxsize=256)(slice_for)
 def _histories(target: str, cause: Language, wide: bool) -> list[tuple[Block, ...]]:
     found = Episodes(target, [cause], stream(0, "histories", target), wide=wide).novel_histories()
     return [history for history in found if len(history) <= _LONGEST[-1]]
+
+
+def _left_by(history: Block, target: str, cause: Language) -> str:
+    """What a history leaves in the states that a target reads. Only one that is all calls is run."""
+    stepper(cause).advance(machine := Machine(STEP_FUEL), history if is_straight(history) else ())
+    return repr([machine.state.get(state_key(state)) for state in cause.rule(target).reads])
+
+
+@lru_cache(maxsize=256)
+def _count_values(target: str, cause: Language) -> int:
+    return len({_left_by(joined(history), target, cause) for history in _histories(target, cause, False)})
 
 
 @lru_cache(maxsize=1024)

@@ -93,7 +93,10 @@ class _ContrastDraft:
         results: dict[Block, str] = {}
         texts: set[str] = set()
         variants = self.respelt(joined(key)) if self.varies_alone else map(joined, self.edited(key))
-        for program in islice(variants, _VARIANTS):
+        variants = islice(variants, _VARIANTS)
+        if self.subject.effort == 0 and self.subject.has_many_values:
+            variants = self.unlike(variants)
+        for program in variants:
             if (text := program_text(program)) not in texts and self.is_fair(program, result := self.truth(program)):
                 texts.add(text)
                 results[program] = result
@@ -105,6 +108,14 @@ class _ContrastDraft:
             return self.random.sample(list(results)[:PROGRAMS], PROGRAMS) if is_last_resort else None
         usual = Counter(results.values()).most_common(1)[0][0]
         return self.fitted(pattern, results, lambda program: usual)
+
+    def unlike(self, programs: Iterator[Block]) -> Iterator[Block]:
+        """The first, and those that leave a new value. Else to know which calls write is half the answer."""
+        seen = {self.subject.left_by(())}
+        for number, program in enumerate(programs):
+            if (value := self.subject.left_by(program[:-1])) not in seen or number == 0:
+                seen.add(value)
+                yield program
 
     def fitted(self, pattern: Pattern, results: Mapping[Block, str], usual: Any) -> list[Block] | None:
         """The first program, which shows the focus, and the next that fit the pattern, each in a suitable place."""

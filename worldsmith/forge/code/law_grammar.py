@@ -1,13 +1,13 @@
 """The grammar of the ladder's causes, as DSL text and as tables that run many causes at once.
 
 An operation is known by its row among a manual's added operations, and two digits a, b by the number 10 * a + b.
-A change to anything here changes what a level means, and so needs a new `ladder_version`.
+A change to anything here or in `wheels` changes what a level means, and so needs a new `ladder_version`.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from worldsmith.compile.code.interpreter import rule_function
 from worldsmith.compile.code.runtime import Machine
 from worldsmith.dsl.code.spec import read_addition
+from worldsmith.forge.code import wheels
 
 Array = NDArray[Any]
 
@@ -40,14 +41,9 @@ KINDS = (
 """The plain kinds. Of each one's three updates, the first can make a test hold, and the last is the reset."""
 UPDATES = 3
 RESET = 2
-NOTCHES = 97
-GREATEST_CONSTANT = 22
-TURN = f"{{m}} * (x + int({{argument}}) % 10 + {{c}}) ** 2 % {NOTCHES}"
-_TURNS = list(product("ab", range(1, GREATEST_CONSTANT + 1), range(1, GREATEST_CONSTANT + 1)))
-WHEEL = Kind("a wheel", tuple(TURN.format(argument=at, m=m, c=c) for at, m, c in _TURNS), (f"x >= {NOTCHES // 2 + 1}",))
-"""Nothing resets it, and no reading shows one constant alone, so a law must be fitted to many readings at once."""
-TESTS = tuple((kind, test) for kind in (*KINDS, WHEEL) for test in kind.tests)
-PLAIN_TESTS, WHEEL_TEST = range(len(TESTS) - 1), len(TESTS) - 1
+PLAIN_TESTS = tuple((kind, test) for kind in KINDS for test in kind.tests)
+FIRST_WHEEL = len(PLAIN_TESTS)
+"""Tests are numbered: the plain ones, and then a wheel's for each train."""
 ARGUMENT_GATES = (
     *("True", "a < b", "a > b", "a >= 5", "a < 5", "b >= 5", "b < 5"),
     *("a % 2 == 0", "a % 2 == 1", "b % 2 == 0", "b % 2 == 1"),
@@ -60,6 +56,7 @@ A writer may be any operation. If its gate could be any register too, it would b
 """
 PAIRS = 100
 _PLAIN_VALUES = 10
+_WIDTH = _PLAIN_VALUES * PAIRS
 _OPPOSITES = {"==": "!=", "!=": "==", ">=": "<", ">": "<="}
 
 
@@ -89,6 +86,15 @@ class Cause(NamedTuple):
 INERT = Cause(0, -1, 0, 0, -1, 0, 0)
 Theory = Mapping[int, Cause]
 """Each cause, by the operation that reads it."""
+
+
+def kind_and_test(test: int) -> tuple[Kind, str]:
+    return PLAIN_TESTS[test] if test < FIRST_WHEEL else wheel(wheels.update_of(test - FIRST_WHEEL))
+
+
+def wheel(update: str) -> tuple[Kind, str]:
+    """Both of its writers have the one update, and nothing resets it."""
+    return Kind("a wheel", (update,), (test := f"x >= {wheels.HIGH}",)), test
 
 
 def above(reader: int) -> range:
@@ -124,11 +130,11 @@ def theory_lines(theory: Theory, results: Mapping[int, str], manual: Sequence[tu
             return ARGUMENT_GATES[gate]
         if parent not in theory:
             return str(gate == gate_on(parent, True))
-        test = about(parent, TESTS[theory[parent].test][1])
+        test = about(parent, kind_and_test(theory[parent].test)[1])
         return re.sub("[=!>]=?", lambda found: _OPPOSITES[found[0]], test) if gate == gate_on(parent, True) else test
 
     for reader, cause in sorted(theory.items()):
-        (kind, test), (name, usual) = TESTS[cause.test], manual[reader]
+        (kind, test), (name, usual) = kind_and_test(cause.test), manual[reader]
         yield f"state {states[reader]} = 0"
         for operation, update, gate in sorted(cause.writers):
             law = f"after {manual[operation][0]}(a, b) set {about(reader, f'x = {kind.updates[update]}')}"
@@ -145,37 +151,32 @@ def table(formula: str) -> Array:
 
 
 class Tables(NamedTuple):
-    """Each is by pair of arguments first."""
+    """A plain register's value is held as `PAIRS` times itself. So value plus pair settles any update, of any kind."""
 
     holds: Array
-    """Whether a test holds, at `place_of(test)` plus the register's value."""
+    """Whether a test holds, by pair, and then at `place_of(test)` plus the value."""
     after: Array
-    """The next value, at `effect(test, update)` plus the value, or at the value alone if nothing is written."""
+    """The next value, at `effect(test, update)` plus the value plus the pair. An effect of 0 writes nothing."""
     opens: Array
-    """Whether each of ARGUMENT_GATES is open."""
+    """Whether each of ARGUMENT_GATES is open, by pair."""
 
 
 def place_of(tests: Array) -> Array:
-    return tests * NOTCHES
+    return np.asarray(np.minimum(tests, FIRST_WHEEL) * _WIDTH)
 
 
 def effect(tests: Array, updates: Array) -> Array:
-    return np.asarray((tests * UPDATES + updates + 1) * np.int32(NOTCHES))
+    trains = np.maximum(tests - FIRST_WHEEL, 0)
+    return np.asarray(((tests - trains) * UPDATES + updates + 1) * np.int32(_WIDTH) + trains * np.int32(wheels.INPUTS))
 
 
 @cache
 def tables() -> Tables:
-    def padded(formulas: Iterable[str]) -> list[Array]:
-        return [np.pad(table(formula), ((0, 0), (0, NOTCHES - _PLAIN_VALUES))) for formula in formulas]
-
-    # A wheel's formulas would take the interpreter seconds, so they are written again here. A test compares the two.
-    x, digits = np.arange(NOTCHES, dtype=np.int8), dict(zip("ab", np.divmod(np.arange(PAIRS), 10), strict=True))
-    sums = x + np.arange(10)[:, None]
-    turns = [(m * (sums + c) ** 2 % NOTCHES).astype(np.int8)[digits[at]] for at, m, c in _TURNS]
-    updates = padded(update for test in PLAIN_TESTS for update in TESTS[test][0].updates)
+    tests = [table(test).repeat(PAIRS, axis=1) for _, test in PLAIN_TESTS]
+    updates = [PAIRS * table(update).T for kind, _ in PLAIN_TESTS for update in kind.updates]
     return Tables(
-        np.hstack([*padded(TESTS[test][1] for test in PLAIN_TESTS), np.tile(x > NOTCHES // 2, (PAIRS, 1))]),
-        np.hstack([np.tile(x, (PAIRS, 1)), *(each.astype(np.int8) for each in updates), *turns]),
+        np.hstack([*tests, np.tile(np.arange(_WIDTH) >= wheels.HIGH, (PAIRS, 1))]),
+        np.concatenate([np.zeros(_WIDTH, int), *updates, wheels.outputs()], axis=None, dtype=np.int16),
         np.column_stack([table(gate)[:, 0] for gate in ARGUMENT_GATES]),
     )
 
@@ -199,16 +200,14 @@ class Registers:
     def run(self, calls: Array, pairs: Array) -> Array:
         """Whether each test holds at each call of each program. A call of -1 does nothing."""
         holds, after, _ = tables()
-        values = np.zeros((len(calls), len(self._tests)), np.int8)
+        values = np.zeros((len(calls), len(self._tests)), np.int16)
         passing = np.empty((*calls.shape, len(self._tests)), bool)
         for step in range(calls.shape[1]):
             call, pair = calls[:, step], pairs[:, step]
             passing[:, step] = holds.take(pair[:, None] * holds.shape[1] + self._tests + values)
             gates = open_gates(pair, passing[:, step, : self.operations])
-            places = pair[:, None] * after.shape[1] + values
-            for effects, gate in zip(self._effects, self._gates, strict=True):
-                places += effects[call] * gates[:, gate]
-            values = after.take(places)
+            effects = np.add(*(each[call] * gates[:, at] for each, at in zip(self._effects, self._gates, strict=True)))
+            values = np.where(effects, after.take(effects + values + pair[:, None]), values)
         return passing
 
 
@@ -218,7 +217,7 @@ def plainest_forms() -> Mapping[tuple[int, int, int], tuple[int, int, int]]:
 
     A gauge that only rises and is reset, for one, is a switch.
     """
-    forms = list(product(PLAIN_TESTS, range(UPDATES), range(UPDATES)))
+    forms = list(product(range(FIRST_WHEEL), range(UPDATES), range(UPDATES)))
     causes = np.array([(test, 0, one, 0, 1, other, 0) for test, one, other in forms])
     random = np.random.RandomState(0)  # unlike a Generator's, its stream is frozen
     passing = Registers({}, 2, causes).run(random.randint(2, size=(200, 12)), random.randint(PAIRS, size=(200, 12)))
@@ -230,14 +229,14 @@ def plainest_forms() -> Mapping[tuple[int, int, int], tuple[int, int, int]]:
 def plainest(cause: Cause) -> Cause | None:
     """The one way to write a cause, with its writers in the manual's order. None, if its test can never hold."""
     one, other = sorted(cause.writers)
-    if cause.test == WHEEL_TEST:
+    if cause.test >= FIRST_WHEEL:
         return Cause(cause.test, *one, *other)
     form = plainest_forms().get((cause.test, one[1], other[1]))
     return form and Cause(form[0], one[0], form[1], one[2], other[0], form[2], other[2])
 
 
 def is_plainest(causes: Array) -> Array:
-    """For each of many causes whose writers are in the manual's order, whether `plainest` leaves it as it is."""
-    forms = np.zeros((len(TESTS), UPDATES, UPDATES), bool)
-    forms[*zip(*plainest_forms().values(), strict=True)], forms[WHEEL_TEST] = True, True
-    return np.asarray(forms[causes[:, 0], causes[:, 2] % UPDATES, causes[:, 5] % UPDATES])
+    """For each of many plain causes whose writers are in the manual's order, whether `plainest` leaves it as it is."""
+    forms = np.zeros((FIRST_WHEEL, UPDATES, UPDATES), bool)
+    forms[*zip(*plainest_forms().values(), strict=True)] = True
+    return np.asarray(forms[causes[:, 0], causes[:, 2], causes[:, 5]])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from random import Random
 
 import numpy as np
@@ -12,26 +12,26 @@ from worldsmith.errors import CheckFailed
 from worldsmith.forge.code.cause_shapes import is_admitted
 from worldsmith.forge.code.law_grammar import (
     ARGUMENT_GATES,
-    GREATEST_CONSTANT,
+    FIRST_WHEEL,
     KINDS,
     PAIRS,
     PLAIN_TESTS,
     REACH,
+    RESET,
     RESULTS,
-    TESTS,
-    TURN,
-    WHEEL,
-    WHEEL_TEST,
     Cause,
     Registers,
     Theory,
     above,
     gate_on,
+    kind_and_test,
     lineage,
     plainest,
     theory_lines,
+    wheel,
 )
 from worldsmith.forge.code.names import invented_names
+from worldsmith.forge.code.wheels import RATIOS, TEETH, trains_of, update_text
 from worldsmith.seeds import digest, stream
 from worldsmith.world import Spec, Split, TaskOptions
 
@@ -40,6 +40,8 @@ IDLE_OPERATIONS = 3
 _DEPTHS = {1: 1, 2: 2, 5: 3, 12: 4, 18: 5, 26: 6}
 """The length of a chain, from each level up."""
 _LAST_PLAIN_LEVEL = 16
+_GEARS = {1: 2, 21: 3, 25: 4}
+"""The length of a wheel's train, from each level up."""
 _LIMITS = {"probe_calls": 20, "probe_lines": 100, "probe_values": 100, "feedback_chars": 10_000}
 _UNGATED = 0.15
 _GATED_TWICE = 0.25
@@ -85,9 +87,16 @@ def _wheel_rows(level: int) -> int:
     return max(0, (level + IDLE_OPERATIONS) * (level - _LAST_PLAIN_LEVEL) // _LAST_PLAIN_LEVEL)
 
 
-def tests_of(reader: int, level: int) -> Sequence[int]:
+def _at_level(steps: dict[int, int], level: int) -> int:
+    return max(value for least, value in steps.items() if least <= level)
+
+
+def tests_of(reader: int, level: int) -> range:
     """The tests that an operation may read, as the notice has it."""
-    return [WHEEL_TEST] if reader >= level + IDLE_OPERATIONS - _wheel_rows(level) else PLAIN_TESTS
+    if reader < level + IDLE_OPERATIONS - _wheel_rows(level):
+        return range(FIRST_WHEEL)
+    trains = trains_of(_at_level(_GEARS, level))
+    return range(FIRST_WHEEL + trains.start, FIRST_WHEEL + trains.stop)
 
 
 def notice(level: int) -> str:
@@ -97,12 +106,13 @@ def notice(level: int) -> str:
         return ", ".join(f"`{text}`" for text in texts)
 
     operations, wheels = level + IDLE_OPERATIONS, _wheel_rows(level)
-    turns = tuple(TURN.format(argument=argument, m="m", c="c") for argument in "ab")
-    kinds = [*KINDS * (wheels < operations), *[WHEEL._replace(updates=turns)] * (wheels > 0)]
+    gears = [(f"m{number + 1}", f"n{number + 1}") for number in range(_at_level(_GEARS, level))]
+    kinds = [*KINDS * (wheels < operations), *[wheel(update_text(gears))[0]] * (wheels > 0)]
     rows = "\n".join(f"| {kind.name} | {listed(kind.updates)} | {listed(kind.tests)} |" for kind in kinds)
     if wheels:
         rows += f"\n\nA register is a wheel just when its reader is among the last {wheels} operations in the table."
-        rows += f" Each writer of a wheel has its own constants m and c, each from 1 to {GREATEST_CONSTANT}."
+        rows += f" Each wheel has its own constants, which its two writers share. Each m is one of {RATIOS}, and each n"
+        rows += f" is one of {TEETH} but never the same as the n before it. `*` and `%` are worked from left to right."
     return f"""\
 The machine remembers. It has {level} hidden register{"s" * (level > 1)}, which every run starts at 0. Only the last \
 {operations} operations in the table of operations have to do with them, and all else is as this manual says. Tasks \
@@ -133,8 +143,7 @@ def _draw_theory(level: int, random: Random, admits: Callable[[Cause], bool]) ->
     for reader, chain in _chains(level, random):
         for draw in range(_DRAWS_PER_CAUSE):
             if draw % _DRAWS_PER_TEST == 0:
-                tests = tests_of(reader, level)
-                test = random.choices(tests, [6 // len(TESTS[test][0].tests) for test in tests])[0]
+                test = _draw_test(tests_of(reader, level), random)
             cause = plainest(_draw_cause(test, level + IDLE_OPERATIONS, chain, random))
             if cause and admits(cause) and _is_lively(reader, theory | {reader: cause}, level, random):
                 theory[reader] = cause
@@ -146,7 +155,7 @@ def _draw_theory(level: int, random: Random, admits: Callable[[Cause], bool]) ->
 
 def _chains(level: int, random: Random) -> Iterator[tuple[int, list[int]]]:
     """Each reader, with the earlier ones of its chain that are in reach. Two chains at a time run down the manual."""
-    length = max(depth for least, depth in _DEPTHS.items() if least <= level)
+    length = _at_level(_DEPTHS, level)
     chains: list[list[int]] = []
     for reader in sorted(random.sample(range(level + IDLE_OPERATIONS), level)):
         growing = [chain for chain in chains if len(chain) < length and chain[-1] in above(reader)]
@@ -156,6 +165,13 @@ def _chains(level: int, random: Random) -> Iterator[tuple[int, list[int]]]:
         if not chain:
             chains.append(chain)
         chain.append(reader)
+
+
+def _draw_test(tests: range, random: Random) -> int:
+    """Each kind is as likely as another, however many tests it has."""
+    if tests.start >= FIRST_WHEEL:
+        return random.choice(tests)
+    return random.choices(tests, [6 // len(kind.tests) for kind, _ in PLAIN_TESTS])[0]
 
 
 def _draw_cause(test: int, operations: int, chain: list[int], random: Random) -> Cause:
@@ -170,8 +186,8 @@ def _draw_cause(test: int, operations: int, chain: list[int], random: Random) ->
     first, second = random.sample(range(operations), 2)
     leading = on_one_of(chain[-1:]) if chain else on_arguments()
     gate = on_one_of(chain) if chain and random.random() < _GATED_TWICE else on_arguments()
-    updates = len(TESTS[test][0].updates)
-    return Cause(test, first, random.randrange(updates - 1), leading, second, random.randrange(updates), gate)
+    updates = len(kind_and_test(test)[0].updates)
+    return Cause(test, first, random.randrange(min(updates, RESET)), leading, second, random.randrange(updates), gate)
 
 
 def _is_lively(reader: int, theory: Theory, level: int, random: Random) -> bool:

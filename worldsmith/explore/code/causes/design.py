@@ -6,7 +6,7 @@ predict. Every call is a reading of one register and may write others, so a good
 
 from __future__ import annotations
 
-from random import Random
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -24,6 +24,8 @@ _LEAST_DOUBT = 4
 """Bits added to each reader's doubt, so that one that is nearly settled still gets the spare calls."""
 _WRITES = (1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 6)
 """How many an episode makes. It takes four to tell some dials apart."""
+_MORE_WRITES = (5, 6, 7, 8, 10, 12)
+"""For a last try before giving up. Dials of 3 and of 4 that only step up agree until the fifth step."""
 _MILLIBITS = np.round(1000 * np.log2(np.arange(_SAMPLE + 1).clip(1)) / _SAMPLE * np.arange(_SAMPLE + 1)).astype(int)
 """What a group of so many rivals with one outcome leaves untold. In integers, so that ties fall alike everywhere."""
 
@@ -36,10 +38,15 @@ def design(theories: Theories, length: int) -> list[Move]:
     readers = [reader for reader in theories.suspects if len(theories.rivals[reader].causes) > 1]
     if not readers:
         return []
-    draft = _Draft(theories, readers, stream(len(theories.trials), "design"))
+    drafts = (_Draft(theories, readers, lengths) for lengths in (_WRITES, _MORE_WRITES))
+    calls: Calls = next(filter(None, (_climbed(draft, length) for draft in drafts)), [])
+    return [Move(*divmod(call, PAIRS)) for call in calls]
+
+
+def _climbed(draft: _Draft, length: int) -> Calls:
     calls: Calls = []
     best, price = (0, calls), 0
-    for _ in range(_GENERATIONS + len(readers) // 2):
+    for _ in range(_GENERATIONS + len(draft.readers) // 2):
         probes = [calls, *(draft.edited(calls, length) for _ in range(_EDITS))]
         told = draft.told(probes)
         best = max(best, (told.max(), probes[told.argmax()]), key=lambda each: each[0])
@@ -48,7 +55,7 @@ def design(theories: Theories, length: int) -> list[Move]:
         calls = probes[(told - price * lengths).argmax()]
         # The price falls until the probe is full, and then rises until its idlest calls make room for better.
         price = price * 5 // 4 if len(calls) >= length - 1 else price * 4 // 5
-    return [Move(*divmod(call, PAIRS)) for call in best[1]]
+    return best[1]
 
 
 def _worth(theories: Theories, reader: int) -> int:
@@ -66,8 +73,9 @@ def _worth(theories: Theories, reader: int) -> int:
 
 
 class _Draft:
-    def __init__(self, theories: Theories, readers: list[int], random: Random) -> None:
-        self.theories, self.readers, self.random = theories, readers, random
+    def __init__(self, theories: Theories, readers: list[int], lengths: Sequence[int]) -> None:
+        self.theories, self.readers, self.lengths = theories, readers, lengths
+        self.random = stream(len(theories.trials), "design")
         self.operations = len(theories.bench.rows)
         self.registers = Registers(theories.favourites, self.operations)
         self.samples = np.zeros((7, self.operations, _SAMPLE), np.int32)
@@ -123,7 +131,7 @@ class _Draft:
         """A try of one rival's writers, and then a reading."""
         reader = self.random.choice(self.readers)
         cause = Cause(*self.random.choice(self.prompts[reader]))
-        return [*self.writes(cause, self.random.choice(_WRITES)), self.call(reader)]
+        return [*self.writes(cause, self.random.choice(self.lengths)), self.call(reader)]
 
     def writes(self, cause: Cause, count: int) -> Calls:
         """Calls of a cause's writers, most of them with a try at opening the gate. The first is no reset."""

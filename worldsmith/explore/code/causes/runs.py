@@ -58,7 +58,7 @@ class Runs(NamedTuple):
         """For each reading, whether each of a row of tests holds, given the steps and effects of one writer or two."""
         holds, after, _ = tables()
         (firsts, first_effects), (seconds, second_effects) = writers[0], writers[-1]
-        starts, values = trials * self.pairs.shape[1], np.zeros(first_effects.shape, np.int8)
+        starts, values = trials * self.pairs.shape[1], np.zeros(first_effects.shape, np.int16)
         going = np.flatnonzero(firsts | seconds)
         left: Array = (firsts | seconds)[going]
         while len(going):
@@ -66,7 +66,7 @@ class Runs(NamedTuple):
             pairs = self.pairs.take(starts[going] + np.bitwise_count(lowest - 1))
             is_first = (firsts[going] & lowest != 0)[:, None]
             effects = np.where(is_first, first_effects.take(going, axis=0), second_effects.take(going, axis=0))
-            values[going] = after.take((pairs * after.shape[1])[:, None] + effects + values.take(going, axis=0))
+            values[going] = after.take(pairs[:, None] + effects + values.take(going, axis=0))
             more = np.flatnonzero(left != lowest)
             going, left = going[more], left[more] - lowest[more]
         places = self.pairs.take(starts + steps) * holds.shape[1]

@@ -11,8 +11,10 @@ import numpy as np
 from worldsmith.explore.code.causes.fitting import ENOUGH, Readings
 from worldsmith.explore.code.causes.record import Bench, Trial
 from worldsmith.explore.code.causes.runs import Runs
+from worldsmith.explore.code.causes.wheel_fitting import search_wheels
 from worldsmith.forge.code.law_grammar import (
     ARGUMENT_GATES,
+    FIRST_WHEEL,
     INERT,
     PAIRS,
     RESET,
@@ -108,7 +110,9 @@ class Theories:
         is_complete = old.scale == 1 and grounds.startswith(old.grounds)
         causes, scale = readings.fitting(old.causes), old.scale if is_complete else max(old.scale, 2)
         if len(causes) < ENOUGH // 4 and not is_complete:
-            found, scale = readings.search(tests_of(reader, self.bench.causes), offered, len(readings.seen) * 7919)
+            tests = tests_of(reader, self.bench.causes)
+            search = search_wheels if tests.start >= FIRST_WHEEL else Readings.search
+            found, scale = search(readings, tests, offered, len(readings.seen) * 7919)
             causes = found if scale == 1 else np.unique(np.vstack([found, causes]), axis=0)
         return Rivals(causes if len(causes) else old.causes, scale, not len(causes), grounds)
 

@@ -12,7 +12,7 @@ from worldsmith.explore.code.answers import answer
 from worldsmith.explore.code.causes.design import design
 from worldsmith.explore.code.causes.record import MOST_CALLS, Bench
 from worldsmith.explore.code.causes.theories import Theories
-from worldsmith.forge.code.law_grammar import RESULTS, TESTS, Cause, above
+from worldsmith.forge.code.law_grammar import RESULTS, Cause, above, kind_and_test
 from worldsmith.forge.code.levels import IDLE_OPERATIONS, tests_of
 from worldsmith.world import Brief, Evidence, Observation, Question
 
@@ -75,7 +75,7 @@ class Theorist:
             max(reader, cause.first, cause.second) < rows
             and cause.first != cause.second
             and cause.test in tests_of(reader, self._bench.causes)
-            and max(cause.first_update, cause.second_update) < len(TESTS[cause.test][0].updates)
+            and max(cause.first_update, cause.second_update) < len(kind_and_test(cause.test)[0].updates)
             and all(parent in above(reader) for parent in cause.parents)
         )
 
