@@ -1,6 +1,7 @@
 """The deep registers of the upper levels, in a world that is small enough for a test."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from random import Random
 
@@ -69,11 +70,16 @@ def test_the_scientist_finds_trains_of_four_gears(world):
 def test_knowing_all_but_the_gears_does_little_better_than_a_guess(world):
     spec, random = world.semantics.spec, Random(0)
     contrasts = [task.details for task in world.materials.tasks if task.details["kind"] == "contrast"]
-    right = []
-    for _ in range(8):
+    votes = [Counter() for _ in contrasts]
+    for _ in range(20):
         trains = {gears: random.choice(wheels.trains_of(4)) for gears in GEARS.findall("\n".join(spec.rules.values()))}
         guessed = {gears: GEARS.search(wheels.update_of(train))[0] for gears, train in trains.items()}
         rules = {key: GEARS.sub(lambda found, by=guessed: by[found[0]], line) for key, line in spec.rules.items()}
         rival = BASE.compile(replace(spec, rules=rules))
-        right += [[rival.probe(text).text for text in each["programs"]] == each["results"] for each in contrasts]
-    assert 0.05 < np.mean(right) < 0.2
+        for vote, each in zip(votes, contrasts, strict=True):
+            vote[tuple(rival.probe(text).text for text in each["programs"])] += 1
+    manual, right = world.semantics.without(*world.semantics.rules), []
+    for vote, each in zip(votes, contrasts, strict=True):
+        del vote[tuple(manual.probe(text).text for text in each["programs"])]  # which is never the answer
+        right.append(max(vote, key=vote.get, default=()) == tuple(each["results"]))
+    assert 0.05 < np.mean(right) < 0.25
