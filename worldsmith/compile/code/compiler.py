@@ -6,7 +6,7 @@ code runs with no builtins. A function's first argument is its caller's depth.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
@@ -69,6 +69,11 @@ def _bytecode(text: str) -> CodeType:
 
 # A program is often run in worlds that differ only in rules that it calls, or does not use, and so has one text.
 cached_bytecode = lru_cache(maxsize=128)(_bytecode)
+
+
+def fuel_for(rule: CodeRule, laws: Sequence[CodeRule]) -> int:
+    """What each use of a target costs, beyond its place in the program."""
+    return rule.surplus + sum(law.size for law in laws)
 
 
 def rule_call(name: str, calls: Code, args: list[Code]) -> Code:
@@ -357,7 +362,7 @@ class Compiler:
 
     def apply(self, target: str, args: list[Code]) -> Code:
         rule, laws = self.language.rule(target, self.scopes), self.language.laws_on(target, self.scopes)
-        self.cost += rule.surplus + (sum(law.size for law in laws) if laws else 0)
+        self.cost += fuel_for(rule, laws)
         calls = self.context(target)
         is_large = self.charged_blocks == 1 or rule.length > min(_INLINE_RULE_CHARACTERS, self.inline_room)
         if laws or (rule.body.op != "var" and is_large):

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from worldsmith.compile.code.bodies import Code, constant_code, rule_function
-from worldsmith.compile.code.compiler import Compiled, Compiler, rule_call
+from worldsmith.compile.code.compiler import Compiled, Compiler, fuel_for, rule_call
 from worldsmith.compile.code.program import Block, Literal
 from worldsmith.dsl.code.language import Language
 
@@ -52,7 +52,7 @@ class Socketed:
 def _plug(language: Language, socket: Socket) -> tuple[Callable[..., Any], int]:
     """The function for a socket, and the fuel for each use of it."""
     rule, laws = language.rule(*socket), language.laws_on(*socket)
-    return rule_function(rule, laws), rule.surplus + sum(law.size for law in laws)
+    return rule_function(rule, laws), fuel_for(rule, laws)
 
 
 class _SocketCompiler(Compiler):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import islice
 from random import Random
 
@@ -43,38 +42,35 @@ class CauseExam:
     def tasks(self, count: int, beside: Sequence[Task], random: Random) -> list[Task]:
         """Up to `count` tasks to go with those `beside`, in an order that tells nothing of their patterns."""
         tasks = list(beside)
-        full, rules, language = len(tasks) + count, self.rules, self.language
-        steer = partial(steer_task, rules=rules, language=language, random=random)
+        full, contrasts = len(tasks) + count, Contrasts(self.rules, self.language, self.prompts)
         while len(tasks) - len(beside) < round(count * STEER_SHARE):
-            if not self.add(None, tasks, full, random, steer):
+            if not self.add(None, tasks, full, random, contrasts):
                 break
-        contrasts, patterns, misses = Contrasts(rules, language, self.prompts), dealt_patterns(random), 0
+        patterns, misses = dealt_patterns(random), 0
         while len(tasks) < full and misses < len(PATTERNS):
             pattern = next(patterns)
             # A pattern that cannot be had ends its round, or the last one would get more than its share.
-            if not self.add(pattern, tasks, full, random, partial(contrasts.task, pattern=pattern, random=random)):
+            if not self.add(pattern, tasks, full, random, contrasts):
                 patterns, misses = dealt_patterns(random), misses + 1
-                self.failures -= Counter((pattern, rule_id) for rule_id in rules)
+                self.failures -= Counter((pattern, rule_id) for rule_id in self.rules)
         # Patterns are dealt over all the rules, so those with a history may get too many whose results are all alike.
         others = (pattern for pattern in patterns if not all(pattern))
-        while surplus := too_alike(tasks, language):
+        while surplus := too_alike(tasks, self.language):
             tasks.remove(surplus)
             for pattern in islice(others, len(PATTERNS)):
-                if self.add(pattern, tasks, full, random, partial(contrasts.task, pattern=pattern, random=random)):
+                if self.add(pattern, tasks, full, random, contrasts):
                     break
         return random.sample(tasks[len(beside) :], len(tasks) - len(beside))
 
     def one_by_one(self, count: int, random: Random, accepts: Callable[[Task], bool]) -> Iterator[Task]:
         """A set of up to `count` tasks with its forms shuffled, of which any beginning is itself a fair exam."""
         rules, language, steers = self.rules, self.language, round(count * STEER_SHARE)
-        steer = partial(steer_task, rules=rules, language=language, random=random)
         contrasts, patterns = Contrasts(rules, language, self.prompts), dealt_patterns(random)
         forms: list[Form] = [*[None] * steers, *islice(patterns, count - steers)]
         tasks: list[Task] = []
         # More contrasts follow, to stand in for the forms that could not be had.
         for form in (*random.sample(forms, count), *islice(patterns, count)):
-            make = partial(contrasts.task, pattern=form, random=random) if form else steer
-            if len(tasks) == count or not self.add(form, tasks, count, random, make):
+            if len(tasks) == count or not self.add(form, tasks, count, random, contrasts):
                 continue
             task = tasks[-1]
             if too_alike(tasks, language) or any(solution_faults(task, rules, language)) or not accepts(task):
@@ -82,7 +78,7 @@ class CauseExam:
             else:
                 yield task
 
-    def add(self, form: Form, tasks: list[Task], full: int, random: Random, make: Callable[[CodeRule], Task]) -> bool:
+    def add(self, form: Form, tasks: list[Task], full: int, random: Random, contrasts: Contrasts) -> bool:
         required = Counter(rule_id for task in tasks for rule_id in task.requires)
         stressed = set(self.emphasis.rules) if self.emphasis else set()
         emphasised = sum(not stressed.isdisjoint(task.requires) for task in tasks)
@@ -99,7 +95,10 @@ class CauseExam:
             focus = min(left, key=turn)
             self.failures[form, focus] += 1
             try:
-                task = make(self.rules[focus])
+                if form:
+                    task = contrasts.task(self.rules[focus], form, random)
+                else:
+                    task = steer_task(self.rules[focus], self.rules, self.language, random)
             except Unsuitable:
                 # Some forms cannot suit some rules: no goal needs a reset, nor can one show in three departures.
                 if (form, focus) not in self.made and any(form == other for other, _ in self.made):
