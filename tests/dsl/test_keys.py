@@ -37,7 +37,7 @@ def test_what_was_stored_with_an_unread_key_opens_and_resumes(plugin, tmp_path, 
     (spec := tmp_path / "spec.yaml").write_text(f"worldsmith: 1\nextends: {plugin}\ntasks: {{unprovable: 1}}")
     options = {"out": tmp_path / "run", "preset": "lean", "trajectories": 1, "tasks": 2}
     with monkeypatch.context() as earlier:
-        earlier.delattr(type(find_base("rewriting")), "spec_keys")
+        earlier.setitem(build_world.__globals__, "refuse_unread_keys", lambda spec, keys: None)
         worldsmith.build(spec, out=tmp_path / "built")
         worldsmith.bench(spec, **options)
     with pytest.raises(SpecError, match="unprovable means nothing"):
