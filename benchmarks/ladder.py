@@ -1,4 +1,4 @@
-"""The ladder's levels: whether the scientist solves each, and what a world costs. It takes about 20 minutes.
+"""The ladder's levels: whether the scientist solves each, and what a world costs. It takes about 30 minutes.
 
 The scientist is scored on every draw, whether or not the gate would keep it: the gate runs the same scientist, so on
 the kept worlds alone it could hardly fail. Give levels to try only those.
@@ -34,6 +34,7 @@ class Draw:
     unrequired: int
     depth: float
     deepest: int
+    calls: float
 
 
 def draw(level: int, seed: int) -> Draw:
@@ -61,6 +62,7 @@ def draw(level: int, seed: int) -> Draw:
         unrequired=len(semantics.changes.keys() - {rule_id for task in tasks for rule_id in task.requires}),
         depth=mean(task.details["depth"] for task in tasks),
         deepest=max(task.details["depth"] for task in tasks),
+        calls=mean(len(text.splitlines()) for task in tasks for text in task.details.get("programs", ())),
     )
     print(level, seed, drawn, *(f"{each.name}: {each.detail[:150]}" for each in faults), file=sys.stderr, flush=True)
     return drawn
@@ -78,6 +80,7 @@ def of_level(level: int) -> Iterator[Figure]:
     yield Figure(f"{label} rules that no task needs, in kept worlds", sum(d.unrequired for d in kept), at_most=0)
     yield Figure(f"{label} depth of a task, mean", mean(d.depth for d in draws))
     yield Figure(f"{label} depth of a task, greatest", max(d.deepest for d in draws))
+    yield Figure(f"{label} calls in a contrast's program, mean", mean(d.calls for d in draws))
 
 
 def cpu_seconds(level: int, seed: int, *then: str) -> float:
