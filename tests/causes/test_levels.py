@@ -22,6 +22,7 @@ from worldsmith.explore.code.causes.record import Bench
 from worldsmith.explore.code.causes.runs import Runs
 from worldsmith.explore.code.causes.theories import Rivals, Theories
 from worldsmith.explore.code.causes.wheel_fitting import search_wheels
+from worldsmith.explore.code.explorers import is_of_ladder
 from worldsmith.explore.identifiable import explored
 from worldsmith.forge.code import law_grammar, levels
 from worldsmith.forge.code.examples import fixed_probes
@@ -265,6 +266,12 @@ def test_with_too_few_probes_the_gate_names_a_rival_and_a_probe_that_refutes_it(
     assert (check.status, rival.split()[1]) == ("unknown", "unchanged")
     manual = starved.without(*starved.rules)
     assert starved.probe(probe.replace("    ", "")).text != manual.probe(probe.replace("    ", "")).text
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4])
+def test_a_world_with_a_few_plain_operations_is_no_level(count):
+    spec = worldsmith.Spec("w", "code", {}, extra={"operations": [f"OP{row}(a, b) -> a + b" for row in range(count)]})
+    assert not is_of_ladder(brief_of(BASE.compile(spec)))
 
 
 def test_a_table_world_does_not_load_numpy():

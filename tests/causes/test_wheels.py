@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -38,7 +39,7 @@ def test_the_table_has_what_the_interpreter_gives_for_each_train_and_no_two_are_
         spec = worldsmith.Spec("w", "code", {}, extra={"operations": [f"TURN(x, a, b) -> {update}"]})
         inputs = [(0, *divmod(pair, 10)) for pair in range(99)] + [(x, 9, 9) for x in range(max(wheels.TEETH))]
         printed = BASE.compile(spec).probe("\n".join(f"EMIT(TURN{each})" for each in inputs)).text
-        assert update.count("%") == length
+        assert update.count("%") == 1 + length
         assert list(map(int, printed.split())) == wheels.outputs()[train].tolist()
     assert len(np.unique(wheels.outputs()[trains], axis=0)) == len(trains) == 4**length * 4 * 3 ** (length - 1)
 
@@ -65,6 +66,25 @@ def test_the_scientist_finds_trains_of_four_gears(world):
     [check] = [check for check in world.materials.checks if check.name == "identifiable"]
     assert check.status == "tested"
     assert sum(bool(GEARS.search(line)) for line in world.semantics.spec.rules.values()) == 4
+
+
+def test_no_fraction_or_huge_argument_tells_more_than_two_digits_do(world):
+    semantics = world.semantics
+    calls = [f"EMIT({rule.target}(3, 4))" for rule in semantics.language.changes if not rule.writes]
+    ungated = [line.partition(" when ")[0] for line in semantics.spec.rules.values()]
+    semantics = BASE.compile(replace(semantics.spec, rules=dict(zip(semantics.spec.rules, ungated, strict=True))))
+    for law, b in product(semantics.language.laws, (0.5, 7.25, 31.9, 250, -3, 2**1023)):
+        given, digits = (semantics.probe("\n".join([f"{law.target}(0, {each})", *calls])) for each in (b, int(b) % 100))
+        assert (given.ok, given.text) == (True, digits.text)
+
+
+def test_the_programs_of_a_contrast_leave_three_new_values(world):
+    spec = world.semantics.spec
+    rules = {key: re.sub(r"-> .* if (h\d) >= 50 else .*", r"-> \1", line) for key, line in spec.rules.items()}
+    showing = BASE.compile(replace(spec, rules=rules))
+    contrasts = [task.details for task in world.materials.tasks if task.details["kind"] == "contrast"]
+    left = [{showing.probe(text).text for text in each["programs"]} - {"0"} for each in contrasts]
+    assert np.mean([len(values) == 3 for values in left]) > 0.9
 
 
 def test_knowing_all_but_the_gears_does_little_better_than_a_guess(world):

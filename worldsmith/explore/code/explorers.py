@@ -22,4 +22,5 @@ def is_of_ladder(brief: Brief) -> bool:
     from worldsmith.forge.code.levels import IDLE_OPERATIONS, notice
 
     are_plain = all(rule.text() in [f"{rule.target}(a, b) -> {each}" for each in RESULTS] for rule in additions)
-    return are_plain and notice(len(additions) - IDLE_OPERATIONS) in brief.manual
+    level = len(additions) - IDLE_OPERATIONS
+    return are_plain and level > 0 and notice(level) in brief.manual

@@ -17,6 +17,7 @@ from worldsmith.compile.code.steps import STEP_FUEL, is_straight, stepper
 from worldsmith.dsl.code.causes import chain_length, slice_for
 from worldsmith.dsl.code.language import Language
 from worldsmith.dsl.code.rules import CodeRule
+from worldsmith.dsl.code.terms import term_text
 from worldsmith.seeds import stream
 from worldsmith.verify.code.behaviour import readers_of
 from worldsmith.verify.code.episodes import Episodes, joined, signature
@@ -102,9 +103,10 @@ def _histories(target: str, cause: Language, wide: bool) -> list[tuple[Block, ..
 
 
 def _left_by(history: Block, target: str, cause: Language) -> str:
-    """What a history leaves in the states that a target reads. Only one that is all calls is run."""
-    stepper(cause).advance(machine := Machine(STEP_FUEL), history if is_straight(history) else ())
-    return repr([machine.state.get(state_key(state)) for state in cause.rule(target).reads])
+    """What a history leaves in the states that a target reads. It must be only calls."""
+    stepper(cause).advance(machine := Machine(STEP_FUEL), history)
+    reads = cause.rule(target).reads
+    return ", ".join(str(machine.state.get(state_key(state), term_text(state.initial))) for state in reads)
 
 
 @lru_cache(maxsize=256)

@@ -11,7 +11,7 @@ from random import Random
 from typing import Any
 
 from worldsmith.compile.code.program import Block, Expression, Literal, Operate, program_text, rewritten, walk
-from worldsmith.compile.code.steps import ERROR, stepper
+from worldsmith.compile.code.steps import ERROR, is_straight, stepper
 from worldsmith.compile.code.values import read_values
 from worldsmith.dsl.code.language import Language
 from worldsmith.dsl.code.rules import CodeRule
@@ -113,7 +113,9 @@ class _ContrastDraft:
         """The first, and those that leave a new value. Else to know which calls write is half the answer."""
         seen = {self.subject.left_by(())}
         for number, program in enumerate(programs):
-            if (value := self.subject.left_by(program[:-1])) not in seen or number == 0:
+            if not is_straight(program):
+                yield program
+            elif (value := self.subject.left_by(program[:-1])) not in seen or number == 0:
                 seen.add(value)
                 yield program
 

@@ -94,7 +94,8 @@ def kind_and_test(test: int) -> tuple[Kind, str]:
 
 def wheel(update: str) -> tuple[Kind, str]:
     """Both of its writers have the one update, and nothing resets it."""
-    return Kind("a wheel", (update,), (test := f"x >= {wheels.HIGH}",)), test
+    test = f"x >= {wheels.HIGH}"
+    return Kind("a wheel", (update,), (test,)), test
 
 
 def above(reader: int) -> range:

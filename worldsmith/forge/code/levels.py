@@ -111,7 +111,7 @@ def notice(level: int) -> str:
     rows = "\n".join(f"| {kind.name} | {listed(kind.updates)} | {listed(kind.tests)} |" for kind in kinds)
     if wheels:
         rows += f"\n\nA register is a wheel just when its reader is among the last {wheels} operations in the table."
-        rows += f" Each wheel has its own constants, which its two writers share. Each m is one of {RATIOS}, and each n"
+        rows += f" The two writers of one wheel have the same constants. Each m is one of {RATIOS}, and each n"
         rows += f" is one of {TEETH} but never the same as the n before it. `*` and `%` are worked from left to right."
     return f"""\
 The machine remembers. It has {level} hidden register{"s" * (level > 1)}, which every run starts at 0. Only the last \

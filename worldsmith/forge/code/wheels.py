@@ -1,6 +1,6 @@
 """The ladder's deep registers. What is written to a wheel passes through a train of gears, none of which has a reader.
 
-Each gear is easy to apply, but only the last one's result is ever tested, so a train has to be found whole.
+Each gear is easy to apply, but only the last one's result is ever tested, so no experiment shows a gear alone.
 """
 
 from __future__ import annotations
@@ -40,8 +40,8 @@ def update_of(train: int) -> str:
 
 
 def update_text(gears: Sequence[Sequence[object]]) -> str:
-    """The `int` keeps out fractions, with which the gears could be measured off one by one."""
-    return "(x + int(10 * a + b))" + "".join(f" * {ratio} % {teeth}" for ratio, teeth in gears)
+    """Only two digits get in. A fraction, or a number close to overflow, would measure the gears off one by one."""
+    return "(x + int(10 * a + b) % 100)" + "".join(f" * {ratio} % {teeth}" for ratio, teeth in gears)
 
 
 @cache

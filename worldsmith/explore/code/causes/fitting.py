@@ -87,4 +87,4 @@ class Readings(NamedTuple):
         uncalled = runs.writes(trials, steps, np.arange(operations), np.zeros(1, int)).T == 0
         allowed = np.array([np.bitwise_and.reduce(bits[readings], axis=0) for readings in uncalled])
         allowed = allowed.reshape(operations, operations, len(gates), len(tests), 1).swapaxes(2, 3)
-        return np.asarray(allowed & 128 >> np.arange(UPDATES, dtype=np.uint8) != 0)
+        return np.unpackbits(allowed, axis=-1, count=UPDATES)

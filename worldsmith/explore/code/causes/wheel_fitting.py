@@ -45,7 +45,7 @@ def search_wheels(readings: Readings, tests: range, gates: Array, start: int) ->
             writers = [part for at in (ones[pair], others[pair]) for part in (operations[at], 0, their_gates[at])]
             found.append(np.column_stack([kept, np.tile(writers, (len(kept), 1))]))
         passed += count
-    return np.vstack(found).astype(np.int16), -(-stride * len(ones) // tried) if tried else 1
+    return np.vstack(found).astype(np.int32), -(-stride * len(ones) // tried) if tried else 1
 
 
 def _fitting_trains(readings: Readings, writes: Array, tests: range) -> tuple[Array, Array]:
