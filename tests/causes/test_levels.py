@@ -90,7 +90,7 @@ def test_the_notice_is_true_of_where_gates_and_wheels_lie():
     assert "* m3 % n3`" in semantics.wording.manual
     for law in language.laws:
         assert all(0 <= readers[law.writes] - readers[state] <= law_grammar.REACH for state in law.reads)
-        assert len(re.findall(r" \* \d % \d+", law.text())) == 3 * (readers[law.writes] >= 27 - 13)
+        assert len(re.findall(r" \* \d+ % \d+", law.text())) == 3 * (readers[law.writes] >= 27 - 13)
 
 
 def test_the_tables_run_a_theory_as_the_interpreter_runs_its_lines():

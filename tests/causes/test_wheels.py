@@ -18,7 +18,7 @@ from worldsmith.explore.code.causes.wheel_fitting import search_wheels
 from worldsmith.forge.code import law_grammar, levels, wheels
 from worldsmith.generate import generate
 
-GEARS = re.compile(r"(?: \* \d % \d+){4}")
+GEARS = re.compile(r"(?: \* \d+ % \d+){4}")
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,8 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-RATIOS = (2, 3, 5, 7)
+RATIOS = (11, 13, 17, 19)
+"""With smaller ones, a small input would pass several gears with no remainder taken, and show their product alone."""
 TEETH = (97, 101, 103, 107)
 LENGTHS = (2, 3, 4)
 HIGH = 50
