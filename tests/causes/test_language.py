@@ -151,6 +151,24 @@ def test_a_probe_stops_at_the_call_past_its_budget(probe, prints):
     assert "3 calls" in semantics.wording.probing_with(limits)
 
 
+@pytest.mark.parametrize(
+    ("probe", "prints"),
+    [
+        ("SWEEP c IN 'abc': EMIT(1)\nEMIT(2)\nEMIT(3)", "1\n1\n1\n2\n3"),
+        ("SWEEP c IN 'abcd': EMIT(1)", "1\n1\n1\n[AlienError] LimitError"),
+        ("WHILE YES: EMIT(1)", "1\n1\n1\n[AlienError] LimitError"),
+        ("CRAFT f():\n EMIT(1)\n f()\nf()", "1\n1\n1\n[AlienError] LimitError"),
+        ("CRAFT f(g): DELIVER g\nSET h AS f(f)\nSWEEP c IN 'ab':\n EMIT(1)\n h(h)", "1\n[AlienError] LimitError"),
+    ],
+)
+def test_a_probe_stops_at_the_turn_or_the_call_of_a_function_past_its_budget(probe, prints):
+    spec = spec_of(["WEAVE -> add"], protocol={"probe_repeats": 3})
+    semantics, limits = find_base("code").compile(spec), find_base("code").budget.under(spec.protocol).limits
+    assert semantics.probe(probe, limits).text.partition(": ")[0] == prints
+    assert semantics.without(*semantics.rules).probe(probe, limits).text.partition(": ")[0] == prints
+    assert "3 turns of loops" in semantics.wording.probing_with(limits)
+
+
 @pytest.mark.parametrize(("longer", "status"), [("stack + [a]", "unknown"), ("concat(stack, [a])", "proved")])
 def test_a_law_that_always_fails_is_named(longer, status):
     rules = {"s": "state stack = []", "R1": f"after PARE(a, b) set stack = {longer}", "R2": "WEAVE(a, b) -> len(stack)"}

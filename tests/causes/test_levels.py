@@ -75,7 +75,11 @@ def test_a_level_has_so_many_causes_in_chains_that_deepen(level, depth):
     language, budget = semantics.language, brief_of(semantics).budget
     assert (len(language.added), len(language.laws), len(language.changes)) == (level + 3, 2 * level, 3 * level)
     assert chain_length(language.changes) == depth
-    assert (budget.rounds, budget.probes, budget.limits.extra["probe_calls"]) == (4, level + 4, 20)
+    assert (budget.rounds, budget.probes, budget.limits.extra) == (
+        4,
+        level + 4,
+        {"probe_calls": 20, "probe_repeats": 100},
+    )
     assert isinstance(BASE, Ladder)
     assert semantics.spec.extra["ladder"] == {"level": level, "version": BASE.ladder_version}
 

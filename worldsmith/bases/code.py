@@ -73,7 +73,7 @@ class CodeSemantics:
 
         return Wording(
             manual=manual(self.language, self.spec.extra.get("notice", "")),
-            probing=probing(self.language, "probe_calls" in self.spec.protocol),
+            probing=probing(self.language, self.spec.protocol),
             answering=wording_text("answering"),
             reporting=report_form(self.language),
             reminder="I found no answer. Give a function or calls in a fenced block, or a prediction after `ANSWER: `.",

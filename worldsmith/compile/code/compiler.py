@@ -55,7 +55,7 @@ class Compiled:
 
 
 def compile_program(program: Block, language: Language, entry: str | None = None, *, metered: bool = False) -> Compiled:
-    """With `metered`, each call of an operation but EMIT spends one of the machine's `calls_left`."""
+    """With `metered`, the program spends the machine's `calls_left` and `repeats_left`."""
     compiler = Compiler(language, metered)
     code = compiler.code(program, entry)
     namespace = compiler.namespace()
@@ -153,6 +153,8 @@ class Compiler:
         self.charged_blocks -= 1
         margin = " " * (self.indent + 1)
         self.lines[first] = f"{margin}m.fuel = f = m.fuel - {self.price()}\n{margin}if f < 0.0: raise out_of_fuel()"
+        if self.metered and self.charged_blocks:
+            self.lines[first] += f"\n{margin}m.repeat()"
         self.cost = outer
 
     def price(self) -> str:

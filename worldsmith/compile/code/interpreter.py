@@ -41,10 +41,16 @@ class Execution:
 
 
 def run_program(
-    program: Block, language: Language, *, values: int | None = None, calls: int | None = None, fuel: int = FUEL
+    program: Block,
+    language: Language,
+    *,
+    values: int | None = None,
+    calls: int | None = None,
+    repeats: int | None = None,
+    fuel: int = FUEL,
 ) -> Execution:
-    compiled = compile_program(program, language, metered=calls is not None)
-    return _run(compiled.start, Machine(fuel, values, calls), compiled.variables)
+    compiled = compile_program(program, language, metered=(calls, repeats) != (None, None))
+    return _run(compiled.start, Machine(fuel, values, calls, repeats), compiled.variables)
 
 
 def run_compiled(compiled: Compiled, *, fuel: int = FUEL) -> Execution:
@@ -57,6 +63,7 @@ def run_source(
     *,
     values: int | None = None,
     calls: int | None = None,
+    repeats: int | None = None,
     origin: Language | None = None,
 ) -> Execution:
     """If `language` is `origin` less some rules, saying so lets all such languages share one compilation."""
@@ -64,12 +71,12 @@ def run_source(
         program = parse_program(source, language.renames)
     except AlienError as error:
         return Execution((), error)
-    if origin and calls is None and len(source) <= CACHED_CHARACTERS:
+    if origin and calls is None and repeats is None and len(source) <= CACHED_CHARACTERS:
         compiled = _socketed(source, origin).under(language)
         run = _run(compiled.start, Machine(SHORT_RUN, values), compiled.variables)
         if run.fuel_used < SHORT_RUN:
             return run
-    return run_program(program, language, values=values, calls=calls)
+    return run_program(program, language, values=values, calls=calls, repeats=repeats)
 
 
 @lru_cache(maxsize=128)
@@ -96,7 +103,8 @@ def feedback(
         return Feedback(run.text, run.error is None)
     if sum(1 for line in physical_lines(source) if line.strip()) > limits.lines:
         return Feedback(str(past_limit(f"a probe may have at most {limits.lines} lines")), False)
-    run = run_source(source, language, values=limits.values, calls=limits.extra.get("probe_calls"), origin=origin)
+    calls, repeats = map(limits.extra.get, ("probe_calls", "probe_repeats"))
+    run = run_source(source, language, values=limits.values, calls=calls, repeats=repeats, origin=origin)
     return Feedback(shown(run, limits), run.error is None)
 
 

@@ -32,15 +32,19 @@ MOVES_PER_FUEL = 64  # shifting a list's items is a block move, far cheaper than
 class Machine:
     """One run's fuel, output and state: the hidden values that laws have written, and each target's count of uses.
 
-    `values_left` and `calls_left` count down the EMIT arguments and the other operations that a probe may have.
+    `values_left`, `calls_left` and `repeats_left` count down what a probe may have: EMIT arguments, calls of other
+    operations, and turns of loops together with calls of its own functions.
     """
 
-    __slots__ = ("calls_left", "fuel", "lines", "printed_size", "state", "turn", "values_left")
+    __slots__ = ("calls_left", "fuel", "lines", "printed_size", "repeats_left", "state", "turn", "values_left")
 
-    def __init__(self, fuel: int = FUEL, values: int | None = None, calls: int | None = None) -> None:
+    def __init__(
+        self, fuel: int = FUEL, values: int | None = None, calls: int | None = None, repeats: int | None = None
+    ) -> None:
         self.fuel = float(fuel)  # as exact as an integer at these sizes, and quicker for CPython to count down
         self.values_left = values
         self.calls_left = math.inf if calls is None else calls
+        self.repeats_left = math.inf if repeats is None else repeats
         self.lines: list[str] = []
         self.printed_size = 0
         self.state: dict[str, Any] = {}
@@ -61,6 +65,11 @@ class Machine:
         self.calls_left -= 1
         if self.calls_left < 0:
             raise past_limit("the probe has made as many calls as it may")
+
+    def repeat(self) -> None:
+        self.repeats_left -= 1
+        if self.repeats_left < 0:
+            raise past_limit("the probe has had as many turns of loops and calls of functions as it may")
 
     def detached(self, value: Any) -> Any:
         """State is copied on its way in and out, so that no list of a program's is also the machine's."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from string import Template
 
@@ -14,7 +14,10 @@ from worldsmith.dsl.code.terms import term_text
 from worldsmith.dsl.code.words import term_words
 
 _REMEMBERS = "The machine remembers: what a call gives may depend on earlier calls in the same run."
-_CALLS_LIMIT = "\nIt may make {probe_calls} calls of operations other than EMIT as it runs, and it stops at the next."
+_LIMITS = {
+    "probe_calls": "make {probe_calls} calls of operations other than EMIT as it runs",
+    "probe_repeats": "begin {probe_repeats} turns of loops and calls of its own functions in all",
+}
 _TABLE = "| Call | What it gives | As a formula |\n"
 _ROW = re.compile(r"^\| `([^`]+)` \| .*? \| `(.+)` \|$", re.MULTILINE)
 
@@ -32,9 +35,10 @@ def manual(language: Language, notice: str = "") -> str:
     return "\n\n".join(filter(None, (title, notice, rest)))
 
 
-def probing(language: Language, limits_calls: bool) -> str:
+def probing(language: Language, protocol: Container[str]) -> str:
     """All that it says of the hidden rules is whether any is causal."""
-    text = wording_text("probing").replace("{calls_limit}", _CALLS_LIMIT * limits_calls)
+    limits = "".join(f"\nIt may {text}, and it stops at the next." for key, text in _LIMITS.items() if key in protocol)
+    text = wording_text("probing").replace("{calls_limit}", limits)
     if language.is_causal:
         text = text.replace("Any operation", "Unless the top of the manual says otherwise, any operation")
         text += f"\n{wording_text('probing_causes')}"

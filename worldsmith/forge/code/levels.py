@@ -42,7 +42,8 @@ _DEPTHS = {1: 1, 2: 2, 5: 3, 12: 4, 18: 5, 26: 6}
 _LAST_PLAIN_LEVEL = 16
 _GEARS = {1: 2, 21: 3, 25: 4}
 """The length of a wheel's train, from each level up."""
-_LIMITS = {"probe_calls": 20, "probe_lines": 100, "probe_values": 100, "feedback_chars": 10_000}
+_LIMITS = {"probe_calls": 20, "probe_repeats": 100, "probe_lines": 100, "probe_values": 100, "feedback_chars": 10_000}
+"""With no limit on repeats, a probe could run the search for a law, using closures for numbers and no call at all."""
 _UNGATED = 0.15
 _GATED_TWICE = 0.25
 """How often a cause's second writer is gated by a register of its chain too."""

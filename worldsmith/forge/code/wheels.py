@@ -12,7 +12,7 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-RATIOS = (11, 13, 17, 19)
+RATIOS = (29, 37, 43, 59)
 """With smaller ones, a small input would pass several gears with no remainder taken, and show their product alone."""
 TEETH = (97, 101, 103, 107)
 LENGTHS = (2, 3, 4)
