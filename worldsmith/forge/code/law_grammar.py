@@ -157,7 +157,7 @@ class Tables(NamedTuple):
     holds: Array
     """Whether a test holds, by pair, and then at `place_of(test)` plus the value."""
     after: Array
-    """The next value, at `effect(test, update)` plus the value plus the pair. An effect of 0 writes nothing."""
+    """The next value, at `effect(test, update)` plus the value plus the pair, or at the value alone for no write."""
     opens: Array
     """Whether each of ARGUMENT_GATES is open, by pair."""
 
@@ -177,7 +177,7 @@ def tables() -> Tables:
     updates = [PAIRS * table(update).T for kind, _ in PLAIN_TESTS for update in kind.updates]
     return Tables(
         np.hstack([*tests, np.tile(np.arange(_WIDTH) >= wheels.HIGH, (PAIRS, 1))]),
-        np.concatenate([np.zeros(_WIDTH, int), *updates, wheels.outputs()], axis=None, dtype=np.int16),
+        np.concatenate([np.arange(_WIDTH), *updates, wheels.outputs()], axis=None, dtype=np.int16),
         np.column_stack([table(gate)[:, 0] for gate in ARGUMENT_GATES]),
     )
 
@@ -194,22 +194,30 @@ class Registers:
     def __init__(self, theory: Theory, operations: int, rivals: Array | None = None) -> None:
         causes = np.array([theory.get(reader, INERT) for reader in range(operations)])
         causes = causes if rivals is None else np.vstack([causes, rivals])
-        self.operations, self._tests, self._gates = operations, place_of(causes[:, 0]), (causes[:, 3], causes[:, 6])
-        called = np.arange(operations + 1)[:, None]
-        self._effects = [(causes[:, at] == called) * effect(causes[:, 0], causes[:, at + 1]) for at in (1, 4)]
+        self.operations, self._tests = operations, place_of(causes[:, 0])
+        # By the operation that is called, and by register: the effect of its writer, if any, and that writer's gate.
+        is_first, is_second = (causes[:, at] == np.arange(operations + 1)[:, None] for at in (1, 4))
+        effects = (is_first | is_second) * effect(causes[:, 0], np.where(is_first, causes[:, 2], causes[:, 5]))
+        gates = np.where(is_first, causes[:, 3], causes[:, 6])
+        self._parents = np.maximum(gates - len(ARGUMENT_GATES), 0) // 2
+        pairs = np.arange(PAIRS)
+        places = (effects + pairs[:, None, None]) * (effects > 0)
+        opens = (open_gates(pairs, np.full((PAIRS, operations), held))[:, gates] for held in (True, False))
+        self._places = [places * is_open for is_open in opens]
+        """Where to look in `after`, by pair, operation and register: if the parent's test holds, and if not."""
 
     def run(self, calls: Array, pairs: Array) -> Array:
         """Whether each test holds at each call of each program. A call of -1 does nothing."""
         holds, after, _ = tables()
         values = np.zeros((len(calls), len(self._tests)), np.int16)
-        passing = np.empty((*calls.shape, len(self._tests)), bool)
-        for step in range(calls.shape[1]):
-            call, pair = calls[:, step], pairs[:, step]
-            passing[:, step] = holds.take(pair[:, None] * holds.shape[1] + self._tests + values)
-            gates = open_gates(pair, passing[:, step, : self.operations])
-            effects = np.add(*(each[call] * gates[:, at] for each, at in zip(self._effects, self._gates, strict=True)))
-            values = np.where(effects, after.take(effects + values + pair[:, None]), values)
-        return passing
+        tests = pairs.T[..., None] * holds.shape[1] + self._tests
+        parents = self._parents[calls.T] + np.arange(0, values.size, len(self._tests))[:, None]
+        if_held, if_not = (places[pairs.T, calls.T] for places in self._places)
+        passing = np.empty(tests.shape, bool)
+        for step in range(len(passing)):
+            passing[step] = held = holds.take(tests[step] + values)
+            values = after.take(np.where(held.take(parents[step]), if_held[step], if_not[step]) + values)
+        return passing.swapaxes(0, 1)
 
 
 @cache

@@ -16,8 +16,8 @@ from worldsmith.explore.code.causes.theories import Theories, weights
 from worldsmith.forge.code.law_grammar import PAIRS, RESET, Array, Cause, Registers, gate_on, parent_of, tables
 from worldsmith.seeds import stream
 
-# With these, a probe takes a fifth of a second, and at level 32 it tells up to 12 bits.
-_SAMPLE = 64
+# With these, a probe takes under a fifth of a second to design. A larger sample saves no probes.
+_SAMPLE = 32
 _EDITS = 48
 _GENERATIONS = 16
 _LEAST_DOUBT = 4

@@ -80,9 +80,9 @@ class Readings(NamedTuple):
         # Most writers wrote at the same steps as some other, so each set of steps is run once.
         keys, places = np.unique(np.arange(len(seen))[:, None] << MOST_CALLS | writes, return_inverse=True)
         reading, written = np.divmod(keys, 1 << MOST_CALLS)
-        each_test = np.repeat(tests, UPDATES)
-        effects = np.tile(effect(each_test, np.tile(np.arange(UPDATES), len(tests))), (len(keys), 1))
-        right = runs.after_writes(trials[reading], steps[reading], each_test, (written, effects)) == seen[reading, None]
+        each_test, updates = np.repeat(tests, UPDATES)[:, None], np.tile(np.arange(UPDATES), len(tests))[:, None]
+        effects = effect(each_test, updates).repeat(len(keys), axis=1)
+        right = (runs.after_writes(trials[reading], steps[reading], each_test, (written, effects)) == seen[reading]).T
         bits = np.packbits(right.reshape(len(keys), len(tests), UPDATES), axis=2)[places.reshape(writes.shape)]
         uncalled = runs.writes(trials, steps, np.arange(operations), np.zeros(1, int)).T == 0
         allowed = np.array([np.bitwise_and.reduce(bits[readings], axis=0) for readings in uncalled])

@@ -48,14 +48,15 @@ class Runs(NamedTuple):
         firsts, seconds = (self.writes(trials, steps, causes[at][rows], causes[at + 2][rows]) for at in (1, 4))
         live = np.flatnonzero((firsts | seconds) != 0)
         reading, column = np.divmod(live, firsts.shape[1])
-        tests, one, other = (causes[at].take(rows[reading] * firsts.shape[1] + column)[:, None] for at in (0, 2, 5))
-        writers = (firsts.take(live), effect(tests, one)), (seconds.take(live), effect(tests, other))
+        places = rows[reading] * firsts.shape[1] + column
+        tests, one, other = (each.take(places) for each in (causes[0], *effect(causes[0], causes[[2, 5]])))
+        writers = (firsts.take(live), one), (seconds.take(live), other)
         holding = np.zeros(firsts.shape, bool)  # no test holds at the start
         holding.put(live, self.after_writes(trials[reading], steps[reading], tests, *writers))
         return holding
 
     def after_writes(self, trials: Array, steps: Array, tests: Array, *writers: tuple[Array, Array]) -> Array:
-        """For each reading, whether each of a row of tests holds, given the steps and effects of one writer or two."""
+        """Whether tests hold, given the steps and effects of one writer or two. The last axis of each is by reading."""
         holds, after, _ = tables()
         (firsts, first_effects), (seconds, second_effects) = writers[0], writers[-1]
         starts, values = trials * self.pairs.shape[1], np.zeros(first_effects.shape, np.int16)
@@ -63,11 +64,11 @@ class Runs(NamedTuple):
         left: Array = (firsts | seconds)[going]
         while len(going):
             lowest = left & -left
-            pairs = self.pairs.take(starts[going] + np.bitwise_count(lowest - 1))
-            is_first = (firsts[going] & lowest != 0)[:, None]
-            effects = np.where(is_first, first_effects.take(going, axis=0), second_effects.take(going, axis=0))
-            values[going] = after.take(pairs[:, None] + effects + values.take(going, axis=0))
+            pairs = self.pairs.take(starts.take(going) + np.bitwise_count(lowest - 1))
+            one, other = first_effects.take(going, axis=-1), second_effects.take(going, axis=-1)
+            effects = np.where(firsts.take(going) & lowest, one, other)
+            values[..., going] = after.take(pairs + effects + values.take(going, axis=-1))
             more = np.flatnonzero(left != lowest)
             going, left = going[more], left[more] - lowest[more]
         places = self.pairs.take(starts + steps) * holds.shape[1]
-        return np.asarray(holds.take(places[:, None] + place_of(tests) + values))
+        return np.asarray(holds.take(places + place_of(tests) + values))
