@@ -263,6 +263,12 @@ def test_the_scientist_learns_from_the_fixed_probes_and_passes_over_what_it_cann
     assert score(world, BASE.explorer("scientist", world.brief()), Evidence(seen)) >= 0.5
 
 
+def test_a_limit_on_repeats_takes_no_call_from_the_fixed_probes(world):
+    manual, limits = world.semantics.language.manual, world.budget.limits
+    strict = replace(limits, extra={**limits.extra, "probe_repeats": 0})
+    assert fixed_probes(1, manual, strict) == fixed_probes(1, manual, limits)
+
+
 def test_with_too_few_probes_the_gate_names_a_rival_and_a_probe_that_refutes_it(world):
     starved = BASE.compile(replace(world.semantics.spec, protocol={**world.semantics.spec.protocol, "rounds": 0}))
     check = BASE.identifiable(starved, Materials((), (), (), ()))

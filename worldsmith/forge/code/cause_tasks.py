@@ -105,8 +105,8 @@ def _histories(target: str, cause: Language, wide: bool) -> list[tuple[Block, ..
 def _left_by(history: Block, target: str, cause: Language) -> str:
     """What a history leaves in the states that a target reads. It must be only calls."""
     stepper(cause).advance(machine := Machine(STEP_FUEL), history)
-    reads = cause.rule(target).reads
-    return ", ".join(str(machine.state.get(state_key(state), term_text(state.initial))) for state in reads)
+    written = {key: repr(value) for key, value in machine.state.items()}
+    return ", ".join(written.get(state_key(state), term_text(state.initial)) for state in cause.rule(target).reads)
 
 
 @lru_cache(maxsize=256)

@@ -128,6 +128,6 @@ def fixed_probes(seed: int, manual: Language, limits: ProbeLimits) -> list[str]:
         program = tuple(line for snippet in drawn for line in (*snippet.setup, Operate("EMIT", (snippet.value,))))
         probes.append(program_text(program, manual.names))
         if manual.added and number % 4:
-            calls = min(limits.values, limits.lines, *limits.extra.values(), _CALLS_PER_PROBE)
-            probes[-1] = _added_calls(random, manual, calls)
+            allowed = limits.extra.get("probe_calls", _CALLS_PER_PROBE)
+            probes[-1] = _added_calls(random, manual, min(limits.values, limits.lines, allowed, _CALLS_PER_PROBE))
     return probes

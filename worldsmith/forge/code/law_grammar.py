@@ -200,11 +200,15 @@ class Registers:
         effects = (is_first | is_second) * effect(causes[:, 0], np.where(is_first, causes[:, 2], causes[:, 5]))
         gates = np.where(is_first, causes[:, 3], causes[:, 6])
         self._parents = np.maximum(gates - len(ARGUMENT_GATES), 0) // 2
+        """The reader whose test is in each gate. For a gate on the arguments it is 0, and makes no difference."""
         pairs = np.arange(PAIRS)
         places = (effects + pairs[:, None, None]) * (effects > 0)
         opens = (open_gates(pairs, np.full((PAIRS, operations), held))[:, gates] for held in (True, False))
         self._places = [places * is_open for is_open in opens]
-        """Where to look in `after`, by pair, operation and register: if the parent's test holds, and if not."""
+        """Where to look in `after`, by pair, operation and register: if the parent's test holds, and if not.
+
+        A shut gate gives 0, where each value stays as it is.
+        """
 
     def run(self, calls: Array, pairs: Array) -> Array:
         """Whether each test holds at each call of each program. A call of -1 does nothing."""
