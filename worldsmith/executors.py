@@ -70,6 +70,9 @@ class _Processes(Executor):
         """Without `wait`, running work is stopped too."""
         if not wait:
             self._held_end.close()
+            # A worker may die halfway through a result. The pool would await the rest while it held this end itself.
+            if results := self._pool._result_queue:
+                results._writer.close()  # type: ignore[attr-defined]
         self._pool.shutdown(cancel_futures=cancel_futures)
         self._held_end.close()
         self._lifeline.close()
